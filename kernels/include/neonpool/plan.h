@@ -1,0 +1,65 @@
+// Plans: check a description and choose a kernel once, then run it any number of times.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "neonpool/description.h"
+#include "neonpool/kernels.h"
+#include "neonpool/status.h"
+
+namespace neonpool {
+
+/// Checks a description against the contract, and gives the output's N, C and spatial extents.
+/// Its cost does not grow with the tensors.
+Result<Dims> output_shape(const Description& description);
+
+/// Whether the description is valid and this row of `kernels()` can compute it.
+bool supports(const KernelInfo& kernel, const Description& description);
+
+/// Narrows the choice of kernel. By default a plan takes the fastest that this CPU can run.
+struct PlanOptions {
+  std::optional<Backend> backend;
+  /// A row of `kernels()`.
+  const KernelInfo* kernel = nullptr;
+};
+
+/// One of `count` independent shares of a run.
+struct Part {
+  int index = 0;
+  int count = 1;
+};
+
+/// Immutable and cheap to copy. Many threads may run one plan at once, each with its own workspace.
+/// Running allocates nothing, and no way of splitting the work changes a bit of the result.
+class Plan {
+ public:
+  static Result<Plan> create(const Description& description, const PlanOptions& options = {});
+
+  const Dims& output_shape() const;
+  const KernelInfo& kernel() const;
+  /// The bytes of scratch memory that a run borrows. Any alignment and any content will do.
+  std::size_t workspace_size(int threads = 1) const;
+
+  /// Runs on the calling thread.
+  Status run(const Tensors& tensors, std::span<std::byte> workspace = {}) const;
+
+  /// For the caller's own thread pool: running parts 0 to count - 1, in any order or all at once,
+  /// equals one `run`. Parts that run at once each need `workspace_size()` bytes of their own.
+  Status run_part(const Tensors& tensors, Part part, std::span<std::byte> workspace = {}) const;
+
+  /// Runs `threads` parts on OpenMP, or one after another in a build without it.
+  /// It needs `workspace_size(threads)` bytes.
+  Status run_parallel(const Tensors& tensors, int threads,
+                      std::span<std::byte> workspace = {}) const;
+
+ private:
+  struct State;
+  explicit Plan(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+
+  std::shared_ptr<const State> state_;
+};
+
+}  // namespace neonpool

@@ -1,0 +1,67 @@
+// A description after validation: every default filled in, and always three spatial axes.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+#include "neonpool/description.h"
+#include "neonpool/status.h"
+
+namespace neonpool::detail {
+
+using Int = std::int64_t;
+
+/// Where one output's window lies on one axis.
+struct Window {
+  Int first;    ///< The position of the first real tap; 0 if there is none.
+  Int count;    ///< The real taps, which lie `dilation` apart.
+  Int skipped;  ///< The taps of padding before the first real one.
+  Int divisor;  ///< This axis's factor of the divisor.
+};
+
+/// One spatial axis. Ceil mode, same padding and global pooling have all become plain numbers.
+struct Axis {
+  Int extent = 1;  ///< Of the larger tensor: pooling's input, unpooling's output.
+  Int out = 1;     ///< Of the smaller one.
+  /// For an adaptive axis, `kernel` bounds the windows' lengths, and `stride` means nothing.
+  Int kernel = 1, stride = 1, dilation = 1;
+  Int pad_begin = 0, pad_end = 0;
+  bool adaptive = false;
+  bool exclude_padding = false;
+
+  Window window(Int o) const;
+};
+
+/// Distances in elements.
+struct Strides {
+  Int n = 0, c = 0;
+  std::array<Int, 3> spatial{};
+};
+
+struct Problem {
+  Op op = Op::max;
+  Type type = Type::f32;
+  Layout layout = Layout::nchw;
+  Indices indices = Indices::none;
+  Int batch = 0, channels = 0;
+  /// Depth, height and width. A description with fewer axes gets leading ones of extent 1.
+  /// Unpooling from flat indices has only `extent` and `out`.
+  std::array<Axis, 3> axes;
+  int rank = 0;
+  Strides input, output, index;
+  Quantization input_quant, output_quant;
+  /// The clamp, exact in the output's type, with `use_inf_as_limit` folded in. Without one, these
+  /// are the infinities or the type's extreme codes.
+  float low = 0, high = 0;
+  bool clamped = false;
+};
+
+/// Checks everything that the contract lists as an error, in time that does not grow with the
+/// tensors.
+Result<Problem> resolve(const Description& description);
+
+/// N, C and the described spatial extents of the tensor that a run writes.
+Dims output_shape(const Problem& problem);
+
+}  // namespace neonpool::detail

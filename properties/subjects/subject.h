@@ -1,0 +1,50 @@
+// A kernel under test or measurement. Ours, a plug-in's and the GPU's all take this form.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+
+#include "neonpool/description.h"
+#include "neonpool/status.h"
+
+namespace poolcheck {
+
+/// Where a kernel declares that it departs from the contract. The defaults declare nothing.
+struct Conventions {
+  /// A window that holds a NaN may give NaN, or what it would give without its NaNs.
+  bool nan_unspecified = false;
+  /// Max may give either zero where both are in the window.
+  bool signed_zero_unspecified = false;
+  /// An index may name any of the equal maxima.
+  bool any_tie_winner = false;
+  /// A quantized result may be this much further than half a code from the exact value. A small
+  /// number allows any rule for ties.
+  double code_slack = 0;
+  /// Multiplies the error bound of float averages and L2.
+  double error_scale = 1;
+  /// The kernel may read, but not use, this many bytes after the input.
+  std::size_t spare_input_bytes = 0;
+
+  bool operator==(const Conventions&) const = default;
+};
+
+/// Runs one prepared description on tensors in host memory. It owns its workspace.
+using Runner = std::function<neonpool::Status(const neonpool::Tensors&)>;
+
+struct Subject {
+  std::string name;     ///< Unique: "neon/nhwc_max", "acl/avg".
+  std::string library;  ///< "neonpool", or the plug-in's name.
+  std::string version;  ///< The library's.
+  std::string backend;  ///< "neon", "avx2", "portable" or "opencl"; empty for a plug-in.
+  std::string plugin;   ///< The file that it came from, if any.
+  bool available = true;
+  Conventions conventions;
+
+  /// Asked only about valid descriptions, strides included. Safe to call before a fork.
+  std::function<bool(const neonpool::Description&)> supports;
+  /// Does all planning. It may start threads or a driver, so call it only after the last fork.
+  std::function<neonpool::Result<Runner>(const neonpool::Description&, int threads)> prepare;
+};
+
+}  // namespace poolcheck
