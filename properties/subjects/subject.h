@@ -32,6 +32,14 @@ struct Conventions {
 /// Runs one prepared description on tensors in host memory. It owns its workspace.
 using Runner = std::function<neonpool::Status(const neonpool::Tensors&)>;
 
+/// When a plug-in's `stage` and `collect` steps run: its copies, conversions and pointer set-up.
+enum class Staging {
+  every_call,
+  /// For benchmarks. A runner's first call on some tensors gives the whole result; further calls on
+  /// the same tensors do only the kernel's own work, and take the inputs to be unchanged.
+  first_call,
+};
+
 struct Subject {
   std::string name;     ///< Unique: "neon/nhwc_max", "acl/avg".
   std::string library;  ///< "neonpool", or the plug-in's name.

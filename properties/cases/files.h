@@ -1,0 +1,22 @@
+// Whole files in and out. Both functions throw `InputError`, naming the file and the cause.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "cases/limits.h"
+
+namespace poolcheck {
+
+/// The bytes of a file, or of standard input for "-".
+std::string read_file(const std::filesystem::path& path, const Limits& limits = {});
+
+/// Creates or replaces a file, and any folders above it. After a full disk or an interrupt, the
+/// file is either whole or as it was.
+void write_file(const std::filesystem::path& path, std::string_view content);
+
+/// The path as messages give it: "<stdin>" for "-".
+std::string display_name(const std::filesystem::path& path);
+
+}  // namespace poolcheck

@@ -1,0 +1,30 @@
+// How much the tools accept from a file or a descriptor. The library has no such limits.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "neonpool/description.h"
+
+namespace poolcheck {
+
+struct Limits {
+  std::uint64_t file_size = 1U << 28;  ///< Bytes in one file, or on standard input.
+  std::uint64_t nesting = 16;          ///< Levels of JSON arrays and objects.
+  std::uint64_t elements = 1U << 25;   ///< Elements in one tensor.
+  std::uint64_t window = 1U << 24;     ///< Taps in one window, padding counted.
+  std::uint64_t work = 1U << 28;       ///< Taps in all windows together.
+};
+
+/// Applies one value of the repeatable flag `--limit NAME=VALUE`, such as "elements=4G".
+/// Throws `InputError`.
+void set_limit(Limits& limits, std::string_view assignment);
+
+/// The help text of `--limit`, with these values as the defaults.
+std::string limit_help(const Limits& defaults = {});
+
+/// Throws `InputError` if the description is invalid or past a limit. Allocates no tensor.
+void check_limits(const neonpool::Description& description, const Limits& limits);
+
+}  // namespace poolcheck
