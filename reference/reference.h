@@ -1,0 +1,106 @@
+// The pooling contract as exact code: what a result should be, and whether a given one is allowed.
+//
+// Nothing here comes from the kernels but the public description. Apart from `refusal`, every
+// function takes a valid description.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "neonpool/description.h"
+
+namespace reference {
+
+/// An element's bit pattern, zero-extended.
+using Bits = std::uint32_t;
+
+/// Why the contract refuses this description, if it does.
+std::optional<std::string> refusal(const neonpool::Description& description);
+
+/// The N, C and spatial extents of the tensor that a run writes.
+neonpool::Dims output_shape(const neonpool::Description& description);
+
+/// Dense tensors, in the layout's memory order.
+struct Inputs {
+  std::span<const Bits> values;
+  std::span<const std::uint32_t> indices;  ///< For unpooling.
+};
+struct Outputs {
+  std::vector<Bits> values;
+  std::vector<std::uint32_t> indices;  ///< For max pooling with indices.
+
+  bool operator==(const Outputs&) const = default;
+};
+
+/// The exact result, rounded once. Nothing if an index of an unpooling names no real place.
+std::optional<Outputs> evaluate(const neonpool::Description& description, const Inputs& inputs);
+
+/// Departures from the contract that a judge lets pass. The defaults allow none.
+struct Tolerance {
+  /// A window that holds a NaN may also give what it would give without its NaNs.
+  bool nan_unspecified = false;
+  /// Max may give either zero where both are in the window.
+  bool signed_zero_unspecified = false;
+  /// An index may name any of the equal maxima.
+  bool any_tie_winner = false;
+  /// A quantized result may be this much further than half a code from the exact value.
+  double code_slack = 0;
+  /// Multiplies the error bound of float averages and L2.
+  double error_scale = 1;
+  /// The result is another library's: a float may be one more step of FP16 away.
+  bool extra_half_step = false;
+};
+
+/// The ways in which an output can be wrong.
+enum class Flaw {
+  wrong_value,
+  rounding,       ///< One code off, or a float within 2^-9 of the sum of magnitudes.
+  lost_nan,       ///< A number where NaN was due.
+  lost_infinity,  ///< A finite number where an infinity was due.
+  not_finite,     ///< NaN or an infinity where something else was due.
+  zero_sign,
+  wrong_index,         ///< It names no maximum of the window.
+  tie_index,           ///< It names a maximum, but not the first.
+  accepted_bad_index,  ///< The unpooling should have returned an error.
+};
+
+struct Mismatch {
+  Flaw flaw = Flaw::wrong_value;
+  /// The output's offset, as if the tensor were dense.
+  std::int64_t position = 0;
+  /// Elements, or indices for the flaws of an index.
+  Bits expected = 0, actual = 0;
+};
+
+struct Verdict {
+  /// The first output with each flaw, in memory order.
+  std::vector<Mismatch> mismatches;
+  std::int64_t checked = 0, wrong = 0;
+  /// The largest error among the allowed outputs, as a share of the error allowed there.
+  double worst_error = 0;
+
+  bool ok() const { return mismatches.empty(); }
+};
+
+struct JudgeOptions {
+  Tolerance tolerance;
+  /// Judges about this many outputs, spread over the tensor, the first and last among them.
+  /// 0 judges all, as is always done for unpooling.
+  std::int64_t sample = 0;
+};
+
+/// Judges the tensors of a finished run where they lie, with the description's strides.
+Verdict judge(const neonpool::Description& description, const neonpool::Tensors& tensors,
+              const JudgeOptions& options = {});
+
+/// Judges dense tensors. The description's strides are ignored.
+Verdict judge(const neonpool::Description& description, const Inputs& inputs,
+              const Outputs& outputs, const JudgeOptions& options = {});
+
+/// One line: "output (0, 3, 1, 1): expected 110, got 60".
+std::string describe(const neonpool::Description& description, const Mismatch& mismatch);
+
+}  // namespace reference
