@@ -1,7 +1,6 @@
 // A description after validation: every default filled in, and always three spatial axes.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -11,6 +10,10 @@
 namespace neonpool::detail {
 
 using Int = std::int64_t;
+__extension__ using Wide = __int128;
+
+/// For a >= 0 and b >= 1.
+[[gnu::always_inline]] constexpr Int ceil_div(Int a, Int b) { return a / b + (a % b != 0 ? 1 : 0); }
 
 /// Where one output's window lies on one axis.
 struct Window {
@@ -18,6 +21,13 @@ struct Window {
   Int count;    ///< The real taps, which lie `dilation` apart.
   Int skipped;  ///< The taps of padding before the first real one.
   Int divisor;  ///< This axis's factor of the divisor.
+};
+
+/// Neighbouring outputs whose windows are alike and lie one stride apart.
+struct Run {
+  Window window;  ///< That of the first output.
+  Int begin;
+  Int length;
 };
 
 /// One spatial axis. Ceil mode, same padding and global pooling have all become plain numbers.
@@ -31,6 +41,9 @@ struct Axis {
   bool exclude_padding = false;
 
   Window window(Int o) const;
+  /// The longest run that starts at output `o` and stays below `end`.
+  Run run(Int o, Int end) const;
+  bool has_empty_window() const;
 };
 
 /// Distances in elements.
@@ -56,6 +69,10 @@ struct Problem {
   float low = 0, high = 0;
   bool clamped = false;
 };
+
+/// The bits of the FP16 nearest to a float that is not NaN, and the way back.
+std::uint16_t to_half(float value);
+float from_half(std::uint16_t bits);
 
 /// Checks everything that the contract lists as an error, in time that does not grow with the
 /// tensors.
