@@ -1,0 +1,10 @@
+add_library(neonpool_reference STATIC
+  describe.cpp geometry.cpp mean.cpp number.cpp pooling.cpp reference.cpp refusal.cpp unpooling.cpp)
+# Only the library's public types: none of its code is linked.
+target_include_directories(neonpool_reference PUBLIC ${PROJECT_SOURCE_DIR}
+                                                     ${PROJECT_SOURCE_DIR}/kernels/include)
+target_link_libraries(neonpool_reference PRIVATE Boost::headers fmt::fmt)
+
+if(NEONPOOL_TESTS)
+  neonpool_add_test(reference_test SOURCES reference_test.cpp LIBRARIES neonpool_reference)
+endif()

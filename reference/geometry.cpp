@@ -1,0 +1,150 @@
+#include "reference/geometry.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "reference/reference.h"
+
+namespace reference {
+namespace {
+
+using neonpool::AutoPad;
+using neonpool::Description;
+using neonpool::Dims;
+
+__extension__ using Wide = __int128;
+
+Int narrow(Wide value) {
+  if (value != static_cast<Int>(value)) throw std::overflow_error("a size overflows");
+  return static_cast<Int>(value);
+}
+
+Int floor_div(Wide a, Int b) { return narrow(a >= 0 ? a / b : -((-a + b - 1) / b)); }
+Int ceil_div(Wide a, Int b) { return -floor_div(-a, b); }
+
+Axis axis_of(const Description& description, Int n, std::size_t i) {
+  if (description.global) return {.n = n, .k = n, .s = n};
+  if (!description.adaptive.empty()) {
+    return {.n = n, .out = description.adaptive[i], .adaptive = true};
+  }
+  const auto entry = [i](const Dims& list, Int usual) { return list.empty() ? usual : list[i]; };
+  const Int k = description.kernel[i];
+  const Int s = entry(description.stride, k);
+  const Int d = entry(description.dilation, 1);
+  const Int reach = narrow(Wide{k - 1} * d + 1);
+
+  if (description.auto_pad != AutoPad::none) {
+    const Int out = ceil_div(n, s);
+    const Int total = std::max<Int>(0, narrow(Wide{out - 1} * s + reach - n));
+    const Int pb = description.auto_pad == AutoPad::same_upper ? total / 2 : total - total / 2;
+    return {n, k, s, d, pb, total - pb, out};
+  }
+  const Int pb = entry(description.pad_begin, 0);
+  const Int pe = entry(description.pad_end, 0);
+  const Int span = narrow(Wide{n} + pb + pe) - reach;
+  Int out = floor_div(span, s) + 1;
+  if (description.ceil_mode && span % s != 0 && Wide{out} * s - pb < n) out += 1;
+  return {n, k, s, d, pb, pe, out};
+}
+
+Point spread(const Dims& list, Int absent) {
+  Point point;
+  point.fill(absent);
+  for (std::size_t i = 0; i < list.size(); ++i) point[point_axis(i, list.size())] = list[i];
+  return point;
+}
+
+/// The taps of one window on one axis. The real ones are consecutive.
+struct Run {
+  Int first = 0, real = 0, counted = 0;
+};
+
+Run run_of(const Axis& axis, Int o) {
+  Run run;
+  const Int taps = axis.taps(o);
+  const Int start = axis.position(o, 0);
+  for (Int t = 0; t < taps; ++t) {
+    const TapKind kind = axis.kind(start + t * axis.d);
+    if (kind == TapKind::real && run.real++ == 0) run.first = t;
+    if (kind != TapKind::overhang) ++run.counted;
+  }
+  return run;
+}
+
+}  // namespace
+
+Grid::Grid(const Dims& shape, neonpool::Layout order_in_memory, const Dims& view_strides)
+    : extents(spread(shape, 1)), strides(spread(view_strides, 0)), layout(order_in_memory) {
+  if (!view_strides.empty()) return;
+  const auto axes = order();
+  Int step = 1;
+  for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
+    strides[*axis] = step;
+    step *= extents[*axis];
+  }
+}
+
+Point Grid::point(Int position) const {
+  const auto axes = order();
+  Point p{};
+  for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
+    p[*axis] = position % extents[*axis];
+    position /= extents[*axis];
+  }
+  return p;
+}
+
+Int Axis::taps(Int o) const {
+  return adaptive ? ceil_div(Wide{o + 1} * n, out) - position(o, 0) : k;
+}
+
+Int Axis::position(Int o, Int t) const {
+  return adaptive ? floor_div(Wide{o} * n, out) + t : o * s - pb + t * d;
+}
+
+TapKind Axis::kind(Int position) const {
+  if (position >= n + pe) return TapKind::overhang;
+  return position >= 0 && position < n ? TapKind::real : TapKind::padding;
+}
+
+std::array<Axis, 3> axes_of(const Description& description) {
+  const bool unpool = description.op == neonpool::Op::unpool;
+  const Dims& shape = unpool ? description.output_shape : description.shape;
+  std::array<Axis, 3> axes;
+  for (std::size_t i = 2; i < shape.size(); ++i) {
+    axes[point_axis(i, shape.size()) - 2] = axis_of(description, shape[i], i - 2);
+  }
+  return axes;
+}
+
+Dims output_shape(const Description& description) {
+  if (description.op == neonpool::Op::unpool) return description.output_shape;
+  const auto axes = axes_of(description);
+  Dims shape = description.shape;
+  for (std::size_t i = 2; i < shape.size(); ++i) {
+    shape[i] = axes[point_axis(i, shape.size()) - 2].out;
+  }
+  return shape;
+}
+
+void find_window(const std::array<Axis, 3>& axes, const Point& p, Window& window) {
+  const auto& [depth, height, width] = axes;
+  const Run z = run_of(depth, p[2]);
+  const Run y = run_of(height, p[3]);
+  const Run x = run_of(width, p[4]);
+  const Int z0 = depth.position(p[2], 0);
+  const Int y0 = height.position(p[3], 0);
+  const Int x0 = width.position(p[4], 0);
+  window.counted = z.counted * y.counted * x.counted;
+  window.real.clear();
+  for (Int tz = z.first; tz < z.first + z.real; ++tz) {
+    for (Int ty = y.first; ty < y.first + y.real; ++ty) {
+      for (Int tx = x.first; tx < x.first + x.real; ++tx) {
+        window.real.push_back({z0 + tz * depth.d, y0 + ty * height.d, x0 + tx * width.d,
+                               (tz * height.k + ty) * width.k + tx});
+      }
+    }
+  }
+}
+
+}  // namespace reference

@@ -1,0 +1,62 @@
+// The four element types as numbers. A double holds every one of their values exactly.
+#pragma once
+
+#include <bit>
+#include <cmath>
+#include <limits>
+
+#include "reference/reference.h"
+
+namespace reference {
+
+inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
+inline constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
+
+inline double half_value(Bits bits) {
+  const Bits exponent = bits >> 10 & 31;
+  const Bits fraction = bits & 1023;
+  const std::int64_t steps =
+      exponent == 0 ? fraction : std::int64_t{1024 + fraction} << (exponent - 1);
+  const double special = fraction == 0 ? kInfinity : kNan;
+  const double size = exponent == 31 ? special : static_cast<double>(steps) * 0x1p-24;
+  return (bits & 0x8000) != 0 ? -size : size;
+}
+
+/// The float, or the code, that these bits hold.
+inline double value_of(neonpool::Type type, Bits bits) {
+  switch (type) {
+    case neonpool::Type::f32: return std::bit_cast<float>(bits);
+    case neonpool::Type::f16: return half_value(bits);
+    case neonpool::Type::u8: return static_cast<std::uint8_t>(bits);
+    case neonpool::Type::s8: break;
+  }
+  return static_cast<std::int8_t>(bits);
+}
+
+/// The nearest element, with ties to even. Floats overflow to infinity, and codes saturate.
+Bits bits_of(neonpool::Type type, double value);
+
+/// The lowest and the highest finite value or code.
+double lowest(neonpool::Type type);
+double highest(neonpool::Type type);
+
+/// The next float above (+1) or below (-1) one that is not NaN. The zeros count as one place.
+Bits neighbour(neonpool::Type type, Bits bits, int direction);
+
+/// Max's order: NaN beats every number, and +0 beats -0.
+inline bool beats(double a, double b) {
+  if (a > b) return true;
+  if (a < b) return false;
+  if (a == b) return !std::signbit(a) && std::signbit(b);
+  return !std::isnan(b);
+}
+
+/// Whether two elements are the same, whatever their NaN payloads.
+inline bool same_element(neonpool::Type type, Bits a, Bits b) {
+  return a == b || (std::isnan(value_of(type, a)) && std::isnan(value_of(type, b)));
+}
+
+/// Real zero: +0, or the zero point.
+Bits real_zero(neonpool::Type type, const neonpool::Quantization& quantization);
+
+}  // namespace reference

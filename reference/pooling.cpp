@@ -1,0 +1,248 @@
+#include "reference/pooling.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "reference/number.h"
+
+namespace reference {
+namespace {
+
+using neonpool::Op;
+using neonpool::Type;
+
+constexpr double kUnit = 0x1p-24;
+constexpr double kNearTie = 0x1p-12;
+constexpr double kMayOverflow = std::numeric_limits<float>::max() / 2;
+
+bool is_finite(double x) { return std::isfinite(x); }
+bool is_even(double whole) { return static_cast<Int>(whole) % 2 == 0; }
+
+/// What IEEE 754 makes of a window's NaNs and infinities; 0 if it has none.
+double special_result(std::span<const double> values, bool l2) {
+  double sum = 0;
+  for (const double x : values) {
+    if (!is_finite(x)) sum += l2 ? x * x : x;
+  }
+  return sum;
+}
+
+bool may_overflow(std::span<const double> values, bool l2) {
+  std::vector<double> finite;
+  std::ranges::copy_if(values, std::back_inserter(finite), is_finite);
+  return Mean({.taps = finite, .l2 = l2}).total() > kMayOverflow;
+}
+
+Flaw flaw_between(double expected, double actual) {
+  if (std::isnan(expected)) return Flaw::lost_nan;
+  if (!is_finite(actual)) return Flaw::not_finite;
+  if (!is_finite(expected)) return Flaw::lost_infinity;
+  return expected == actual ? Flaw::zero_sign : Flaw::wrong_value;
+}
+
+bool same_value(double a, double b) { return !beats(a, b) && !beats(b, a); }
+
+/// The point at which rounding turns from this float to its neighbour. For this purpose, infinity
+/// lies one step past the highest finite value.
+double boundary(Type type, Bits bits, int direction) {
+  const double here = value_of(type, bits);
+  if (here == direction * kInfinity) return here;
+  const double past = type == Type::f16 ? 0x1p16 : 0x1p128;
+  const double there = value_of(type, neighbour(type, bits, direction));
+  return (std::clamp(here, -past, past) + std::clamp(there, -past, past)) / 2;
+}
+
+/// One end of the values that round to this FP16, or else to its neighbour.
+double half_boundary(Bits bits, int direction, bool one_step_further) {
+  if (one_step_further && half_value(bits) != direction * kInfinity) {
+    bits = neighbour(Type::f16, bits, direction);
+  }
+  return boundary(Type::f16, bits, direction);
+}
+
+}  // namespace
+
+std::size_t winner(std::span<const double> values) {
+  std::size_t best = 0;
+  for (std::size_t i = 1; i < values.size(); ++i) {
+    if (beats(values[i], values[best])) best = i;
+  }
+  return best;
+}
+
+Pooling::Pooling(const neonpool::Description& description, const Tolerance& tolerance)
+    : op_(description.op),
+      type_(description.type),
+      use_inf_as_limit_(description.use_inf_as_limit),
+      input_(is_quantized(type_) ? description.input_quant : neonpool::Quantization{}),
+      output_(is_quantized(type_) ? description.output_quant.value_or(input_) : input_),
+      // Without a clamp, codes still saturate.
+      clamp_{value_of(type_, bits_of(type_, description.output_min.value_or(-kInfinity))),
+             value_of(type_, bits_of(type_, description.output_max.value_or(kInfinity)))},
+      tolerance_(tolerance) {}
+
+double Pooling::clamped(double value) const {
+  if (std::isnan(value)) return value;
+  if (beats(clamp_.low, value)) return clamp_.low;
+  return beats(value, clamp_.high) ? clamp_.high : value;
+}
+
+/// Widens the values that round to `actual` by those that the clamp turns into it.
+Pooling::Interval Pooling::before_clamp(double actual, Interval rounded) const {
+  return {actual == clamp_.low ? -kInfinity : rounded.low,
+          actual == clamp_.high ? kInfinity : rounded.high};
+}
+
+double Pooling::float_max(std::span<const double> values) const {
+  const double max = values.empty() ? -kInfinity : values[winner(values)];
+  return max == -kInfinity && !use_inf_as_limit_ ? lowest(type_) : max;
+}
+
+/// A quantized max is the mean of its winner alone.
+Mean Pooling::mean(const Taps& taps) const {
+  const bool max = op_ == Op::max;
+  return Mean({.taps = max ? taps.values.subspan(winner(taps.values), 1) : taps.values,
+               .divisor = max ? 1 : taps.divisor,
+               .l2 = op_ == Op::l2,
+               .input_scale = input_.scale,
+               .output_scale = output_.scale});
+}
+
+double Pooling::nearest_code(const Mean& exact) const {
+  // Bisects for the first code whose upper tie is not below the value. Beyond ±256, all saturate.
+  double code = -256;
+  for (int step = 256; step >= 1; step /= 2) {
+    if (exact.compare(code + step - 0.5) > 0) code += step;
+  }
+  if (exact.compare(code + 0.5) == 0 && !is_even(code)) code += 1;
+  return code + output_.zero_point;
+}
+
+double Pooling::nearest_float(const Mean& exact) const {
+  // Bisects the floats of the result's sign. Their bit patterns are in the order of their sizes.
+  const int sign = exact.compare(0) < 0 ? -1 : 1;
+  const Bits zero = bits_of(type_, sign * 0.0);
+  const auto side = [&](Bits size) {
+    return sign * exact.compare(boundary(type_, zero | size, sign));
+  };
+  Bits low = 0;
+  Bits high = bits_of(type_, kInfinity);
+  const Bits guess = bits_of(type_, std::abs(exact.estimate()));
+  if (side(guess) <= 0) high = guess;
+  if (guess > 0 && side(guess - 1) > 0) low = guess;
+  while (low < high) {
+    const Bits middle = low + (high - low) / 2;
+    if (side(middle) > 0) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  if (side(low) == 0 && low % 2 != 0) low += 1;
+  return value_of(type_, zero | low);
+}
+
+Bits Pooling::result(const Taps& taps) const {
+  double value = 0;
+  if (is_quantized(type_)) {
+    value = op_ == Op::max && taps.values.empty() ? lowest(type_) : nearest_code(mean(taps));
+  } else if (op_ == Op::max) {
+    value = float_max(taps.values);
+  } else {
+    value = special_result(taps.values, op_ == Op::l2);
+    if (value == 0) value = nearest_float(mean(taps));
+  }
+  return bits_of(type_, std::isnan(value) ? kNan : clamped(value));
+}
+
+Ruling Pooling::judge(const Taps& taps, Bits actual) const {
+  if (is_quantized(type_)) return judge_code(taps, value_of(type_, actual));
+  return op_ == Op::max ? judge_float_max(taps, value_of(type_, actual))
+                        : judge_float_mean(taps, actual);
+}
+
+Ruling Pooling::judge_float_max(const Taps& taps, double actual) const {
+  const double max = float_max(taps.values);
+  if (same_value(clamped(max), actual)) return {};
+  if (tolerance_.signed_zero_unspecified && clamped(max) == 0 && actual == 0) {
+    const auto is_actual = [&](double x) { return same_value(x, actual); };
+    if (std::ranges::any_of(taps.values, is_actual) || is_actual(max) || is_actual(clamp_.low) ||
+        is_actual(clamp_.high)) {
+      return {};
+    }
+  }
+  return {flaw_between(clamped(max), actual)};
+}
+
+Ruling Pooling::judge_float_mean(const Taps& taps, Bits bits) const {
+  const bool l2 = op_ == Op::l2;
+  const double actual = value_of(type_, bits);
+  const auto overflowed = [&] {
+    return (std::isnan(actual) || actual == clamp_.low || actual == clamp_.high) &&
+           may_overflow(taps.values, l2);
+  };
+  const Mean exact = mean(taps);
+  if (!is_finite(exact.total())) {
+    const double expected = clamped(special_result(taps.values, l2));
+    if (expected == actual || same_value(expected, actual) || overflowed()) return {};
+    return {flaw_between(expected, actual)};
+  }
+
+  const auto n = static_cast<double>(taps.values.size());
+  const double bound =
+      tolerance_.error_scale * (l2 ? (n + 4) * kUnit * exact.magnitude() + 0x1p-74
+                                   : (n + 2) * kUnit * exact.magnitude() + 0x1p-149);
+  double distance = kInfinity;
+  if (actual >= clamp_.low && actual <= clamp_.high) {
+    const bool further = tolerance_.extra_half_step;
+    const auto [low, high] = before_clamp(
+        actual, type_ == Type::f32
+                    ? Interval{actual, actual}
+                    : Interval{half_boundary(bits, -1, further), half_boundary(bits, 1, further)});
+    distance = std::max({0.0, low - exact.estimate(), exact.estimate() - high});
+    if (exact.compare(low - bound) >= 0 && exact.compare(high + bound) <= 0) {
+      return {.error = std::min(distance / bound, 1.0)};
+    }
+  }
+  if (overflowed()) return {};
+  if (!is_finite(actual)) return {Flaw::not_finite};
+  return {distance <= 0x1p-9 * exact.magnitude() ? Flaw::rounding : Flaw::wrong_value};
+}
+
+Ruling Pooling::judge_code(const Taps& taps, double actual) const {
+  if (op_ == Op::max && taps.values.empty()) {
+    return actual == clamp_.low ? Ruling{} : Ruling{Flaw::wrong_value};
+  }
+  if (actual < clamp_.low || actual > clamp_.high) return {Flaw::wrong_value};
+
+  const bool bit_exact = op_ != Op::l2 && input_.scale == output_.scale;
+  // A max with equal scales rounds nothing, so no rule for rounding excuses it.
+  const double declared = bit_exact && op_ == Op::max ? 0 : tolerance_.code_slack;
+  const double slack = (bit_exact ? 0 : kNearTie) + declared;
+  const double code = actual - output_.zero_point;
+  const auto [low, high] = before_clamp(actual, {code - 0.5, code + 0.5});
+  const Mean exact = mean(taps);
+  const double distance = std::max({0.0, low - exact.estimate(), exact.estimate() - high});
+  // The ends belong to the interval, unless they are ties that go to an even neighbour.
+  const int margin = slack == 0 && !is_even(code) ? 1 : 0;
+  if (exact.compare(low - slack) >= margin && exact.compare(high + slack) <= -margin) {
+    return {.error = slack == 0 ? 0 : std::min(distance / slack, 1.0)};
+  }
+  return {distance < 0.5 ? Flaw::rounding : Flaw::wrong_value};
+}
+
+std::optional<Flaw> Pooling::judge_winner(std::span<const double> values, std::size_t tap) const {
+  const std::size_t first = winner(values);
+  if (tap == first) return {};
+  if (tap >= values.size()) return Flaw::wrong_index;
+  const bool equal_zeros = tolerance_.signed_zero_unspecified && values[first] == values[tap];
+  if (!equal_zeros && !same_value(values[first], values[tap])) return Flaw::wrong_index;
+  const auto first_equal = std::ranges::find(values, values[tap]) - values.begin();
+  if (tolerance_.any_tie_winner || (tolerance_.nan_unspecified && std::isnan(values[tap])) ||
+      (equal_zeros && static_cast<std::size_t>(first_equal) == tap)) {
+    return {};
+  }
+  return Flaw::tie_index;
+}
+
+}  // namespace reference
