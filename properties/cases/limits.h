@@ -5,16 +5,24 @@
 #include <string>
 #include <string_view>
 
+#include "cases/input_error.h"
 #include "neonpool/description.h"
 
 namespace poolcheck {
+
+/// Input that is past a limit.
+class LimitError : public InputError {
+ public:
+  /// `what` gives the amount that was asked for, and `name` the limit as `--limit` spells it.
+  LimitError(std::string_view what, std::string_view name, std::uint64_t limit);
+};
 
 struct Limits {
   std::uint64_t file_size = 1U << 28;  ///< Bytes in one file, or on standard input.
   std::uint64_t nesting = 16;          ///< Levels of JSON arrays and objects.
   std::uint64_t elements = 1U << 25;   ///< Elements in one tensor.
   std::uint64_t window = 1U << 24;     ///< Taps in one window, padding counted.
-  std::uint64_t work = 1U << 28;       ///< Taps in all windows together.
+  std::uint64_t work = 1U << 28;       ///< Taps in all windows of a descriptor or a case file.
 };
 
 /// Applies one value of the repeatable flag `--limit NAME=VALUE`, such as "elements=4G".
@@ -25,6 +33,8 @@ void set_limit(Limits& limits, std::string_view assignment);
 std::string limit_help(const Limits& defaults = {});
 
 /// Throws `InputError` if the description is invalid or past a limit. Allocates no tensor.
-void check_limits(const neonpool::Description& description, const Limits& limits);
+/// Returns its work plus `work_so_far`, the sum that the limit applies to.
+std::uint64_t check_limits(const neonpool::Description& description, const Limits& limits,
+                           std::uint64_t work_so_far = 0);
 
 }  // namespace poolcheck

@@ -1,0 +1,54 @@
+#include "cases/geometry.h"
+
+#include <algorithm>
+#include <limits>
+#include <string>
+
+#include "cases/input_error.h"
+#include "neonpool/plan.h"
+
+namespace poolcheck {
+
+using neonpool::AutoPad;
+using neonpool::Description;
+using neonpool::Dims;
+
+std::uint64_t element_count(const Dims& shape) {
+  std::uint64_t count = 1;
+  for (const std::int64_t extent : shape) {
+    if (__builtin_mul_overflow(count, static_cast<std::uint64_t>(extent), &count)) {
+      count = std::numeric_limits<std::uint64_t>::max();
+    }
+  }
+  return count;
+}
+
+Dims checked_output_shape(const Description& description) {
+  auto shape = neonpool::output_shape(description);
+  if (!shape) throw InputError(std::string(shape.status().message()));
+  return *std::move(shape);
+}
+
+Description with_explicit_window(Description description) {
+  Description& d = description;
+  const Dims& pooled = d.op == neonpool::Op::unpool ? d.output_shape : d.shape;
+  if (d.global) d.kernel.assign(pooled.begin() + 2, pooled.end());
+  d.global = false;
+  const std::size_t rank = d.kernel.size();
+  if (d.stride.empty()) d.stride = d.kernel;
+  d.dilation.resize(rank, 1);
+  d.pad_begin.resize(rank, 0);
+  d.pad_end.resize(rank, 0);
+
+  for (std::size_t i = 0; i < rank && d.auto_pad != AutoPad::none; ++i) {
+    const std::int64_t last = pooled[i + 2] - 1;
+    const std::int64_t reach = (d.kernel[i] - 1) * d.dilation[i];
+    const std::int64_t total = std::max<std::int64_t>(0, reach - last % d.stride[i]);
+    d.pad_begin[i] = d.auto_pad == AutoPad::same_upper ? total / 2 : total - total / 2;
+    d.pad_end[i] = total - d.pad_begin[i];
+  }
+  d.auto_pad = AutoPad::none;
+  return description;
+}
+
+}  // namespace poolcheck

@@ -1,0 +1,127 @@
+#include "cases/limits.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "cases/geometry.h"
+#include "cases/text.h"
+
+namespace poolcheck {
+namespace {
+
+using neonpool::Description;
+using neonpool::Dims;
+
+struct NamedLimit {
+  std::string_view name;
+  std::uint64_t Limits::* value;
+};
+
+constexpr std::array<NamedLimit, 5> kLimits{{{"file_size", &Limits::file_size},
+                                             {"nesting", &Limits::nesting},
+                                             {"elements", &Limits::elements},
+                                             {"window", &Limits::window},
+                                             {"work", &Limits::work}}};
+
+// Each stands for 1024 times the one before.
+constexpr std::string_view kSuffixes = "KMGT";
+// Sums of two amounts within their limits cannot wrap.
+constexpr std::uint64_t kLargestLimit = std::numeric_limits<std::int64_t>::max();
+
+std::string amount_text(std::uint64_t amount) {
+  std::size_t steps = 0;
+  for (; steps < kSuffixes.size() && amount != 0 && amount % 1024 == 0; ++steps) amount /= 1024;
+  return fmt::format("{}{}", amount, steps == 0 ? "" : kSuffixes.substr(steps - 1, 1));
+}
+
+std::optional<std::uint64_t> parse_amount(std::string_view text) {
+  std::size_t shift = 0;
+  if (const auto at = text.empty() ? text.npos : kSuffixes.find(text.back()); at != text.npos) {
+    shift = 10 * (at + 1);
+    text.remove_suffix(1);
+  }
+  const auto number = parse_number<std::uint64_t>(text);
+  if (!number || *number == 0 || *number > (kLargestLimit >> shift)) return std::nullopt;
+  return *number << shift;
+}
+
+// An empty batch counts as one item, since planning still depends on the other extents.
+void check_tensor(std::string_view role, Dims shape, const Dims& strides, const Limits& limits) {
+  shape[0] = std::max<std::int64_t>(shape[0], 1);
+  std::uint64_t elements = element_count(shape);
+  for (std::size_t i = 0; i < strides.size(); ++i) {
+    elements = std::max(elements, element_count({shape[i], strides[i]}));
+  }
+  if (elements > limits.elements) {
+    throw LimitError(
+        fmt::format("the {} of shape {} takes {} elements", role, fmt::join(shape, "x"), elements),
+        "elements", limits.elements);
+  }
+}
+
+Dims largest_window(const Description& description) {
+  Dims window = with_explicit_window(description).kernel;
+  for (std::size_t i = 0; i < description.adaptive.size(); ++i) {
+    const std::int64_t extent = description.shape[i + 2];
+    const std::int64_t count = description.adaptive[i];
+    window.push_back(std::min(extent, extent / count + (extent % count == 0 ? 0 : 2)));
+  }
+  return window;
+}
+
+}  // namespace
+
+LimitError::LimitError(std::string_view what, std::string_view name, std::uint64_t limit)
+    : InputError(fmt::format("{}, past the limit of {}; raise it with --limit {}=N", what, limit,
+                             name)) {}
+
+void set_limit(Limits& limits, std::string_view assignment) {
+  const auto sides = split(assignment, "=");
+  const auto* limit = std::ranges::find(kLimits, sides[0], &NamedLimit::name);
+  const auto amount = sides.size() == 2 ? parse_amount(sides[1]) : std::nullopt;
+  if (limit == kLimits.end() || !amount) {
+    throw InputError(
+        fmt::format("--limit {} is not NAME=N with a known name and a positive number. {}",
+                    excerpt(assignment), limit_help(limits)));
+  }
+  limits.*limit->value = *amount;
+}
+
+std::string limit_help(const Limits& defaults) {
+  std::string help = "Changes a limit on input; N may end in K, M, G or T. The limits:";
+  for (const auto& [name, value] : kLimits) {
+    help += fmt::format(" {}={}", name, amount_text(defaults.*value));
+  }
+  return help;
+}
+
+std::uint64_t check_limits(const Description& description, const Limits& limits,
+                           std::uint64_t work_so_far) {
+  Dims output = checked_output_shape(description);
+  check_tensor("input", description.shape, description.input_strides, limits);
+  check_tensor("output", output, description.output_strides, limits);
+  const bool unpool = description.op == neonpool::Op::unpool;
+  check_tensor("indices", unpool ? description.shape : output, description.index_strides, limits);
+
+  const Dims window = largest_window(description);
+  if (element_count(window) > limits.window) {
+    throw LimitError(
+        fmt::format("the window of {} has {} taps", fmt::join(window, "x"), element_count(window)),
+        "window", limits.window);
+  }
+
+  output[0] = std::max<std::int64_t>(output[0], 1);
+  if (!unpool) output.insert(output.end(), window.begin(), window.end());
+  const std::uint64_t work = std::max(element_count(output), element_count(description.shape));
+  if (work > limits.work || work + work_so_far > limits.work) {
+    const auto earlier = fmt::format(" after {} in the file's earlier cases", work_so_far);
+    throw LimitError(fmt::format("the work is {} taps{}", work, work_so_far != 0 ? earlier : ""),
+                     "work", limits.work);
+  }
+  return work + work_so_far;
+}
+
+}  // namespace poolcheck
