@@ -89,14 +89,6 @@ Expectation read_expectation(const JsonField& object, neonpool::Type type) {
   return expect;
 }
 
-Failure read_failure(const JsonField& object) {
-  try {
-    return object.json().get<Failure>();
-  } catch (const nlohmann::json::exception& error) {
-    throw InputError(fmt::format("failure: {}", error.what()));
-  }
-}
-
 Elements with_right_length(std::string_view key, Elements elements, const neonpool::Dims& shape) {
   if (elements.size() == element_count(shape)) return elements;
   throw InputError(fmt::format("{} has {} elements, but shape {} needs {}", key, elements.size(),
@@ -144,8 +136,10 @@ class CaseReader {
     } else if (object.find("input_indices")) {
       throw InputError(fmt::format("input_indices is for unpool, but op is {}", name_of(d.op)));
     }
-    if (const auto expect = object.find("expect")) result.expect = read_expectation(*expect, d.type);
-    if (const auto failure = object.find("failure")) result.failure = read_failure(*failure);
+    if (const auto expect = object.find("expect"))
+      result.expect = read_expectation(*expect, d.type);
+    if (const auto failure = object.find("failure"))
+      result.failure = failure->json().get<Failure>();
     work_ = work;
     return result;
   }

@@ -79,7 +79,8 @@ Number to_number(std::string_view field, std::string_view text) {
 
 Dims to_dims(std::string_view field, std::string_view text) {
   Dims numbers;
-  for (const auto piece : split(text, "x")) numbers.push_back(to_number<std::int64_t>(field, piece));
+  for (const auto piece : split(text, "x"))
+    numbers.push_back(to_number<std::int64_t>(field, piece));
   return numbers;
 }
 
@@ -165,8 +166,9 @@ Description read_words(std::string_view text) {
   auto words = split(text, " \t\r\n");
   std::erase(words, "");
   if (words.size() < 4) {
-    throw InputError("it must start with an operation, a type, a layout and a shape, as in "
-                     "\"max f32 nhwc 1x64x112x112 k=3x3 s=2x2 p=1x1\"");
+    throw InputError(
+        "it must start with an operation, a type, a layout and a shape, as in "
+        "\"max f32 nhwc 1x64x112x112 k=3x3 s=2x2 p=1x1\"");
   }
   Description d;
   d.op = to_enum<neonpool::Op>("op", words[0]);

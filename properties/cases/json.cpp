@@ -151,7 +151,9 @@ Json JsonReader::next() {
   if (Json::sax_parse(stream, &builder, Json::input_format_t::json, /*strict=*/false)) {
     // The parser finds the end of a bare number by reading one character too many.
     const std::size_t end = offset_ + buffer.consumed();
-    move_to(value.is_number() && std::isdigit(static_cast<unsigned char>(text_[end - 1])) == 0 ? end - 1 : end);
+    move_to(value.is_number() && std::isdigit(static_cast<unsigned char>(text_[end - 1])) == 0
+                ? end - 1
+                : end);
     return value;
   }
 

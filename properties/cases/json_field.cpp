@@ -86,8 +86,8 @@ void JsonField::allow_keys(std::span<const std::string_view> keys) const {
   if (!value_->is_object()) refuse("an object");
   for (const auto& [key, value] : value_->get_ref<const Json::object_t&>()) {
     if (std::ranges::count(keys, key) != 0) continue;
-    throw InputError(fmt::format("unknown key {}; the keys: {}", excerpt(path_of(key)),
-                                 fmt::join(keys, ", ")));
+    throw InputError(
+        fmt::format("unknown key {}; the keys: {}", excerpt(path_of(key)), fmt::join(keys, ", ")));
   }
 }
 

@@ -75,8 +75,8 @@ Dims largest_window(const Description& description) {
 }  // namespace
 
 LimitError::LimitError(std::string_view what, std::string_view name, std::uint64_t limit)
-    : InputError(fmt::format("{}, past the limit of {}; raise it with --limit {}=N", what, limit,
-                             name)) {}
+    : InputError(
+          fmt::format("{}, past the limit of {}; raise it with --limit {}=N", what, limit, name)) {}
 
 void set_limit(Limits& limits, std::string_view assignment) {
   const auto sides = split(assignment, "=");

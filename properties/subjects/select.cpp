@@ -16,7 +16,8 @@ std::vector<Subject> own_subjects(const Selection& selection) {
   const std::string& backend = selection.backend;
   if (backend == "opencl") return opencl_subjects(selection.device);
   if (!selection.device.empty()) throw InputError("--device needs --backend opencl");
-  if (backend.empty()) return selection.plugins.empty() ? library_subjects() : std::vector<Subject>{};
+  if (backend.empty())
+    return selection.plugins.empty() ? library_subjects() : std::vector<Subject>{};
   if (backend != "neon" && backend != "avx2" && backend != "portable") {
     throw InputError(fmt::format("--backend is {}, but must be one of neon, avx2, portable, opencl",
                                  excerpt(backend)));
@@ -24,9 +25,9 @@ std::vector<Subject> own_subjects(const Selection& selection) {
   auto subjects = library_subjects();
   std::erase_if(subjects, [&](const Subject& subject) { return subject.backend != backend; });
   if (subjects.empty()) {
-    throw InputError(fmt::format("this build has no {} kernels; they need {}", backend,
-                                 backend == "neon" ? "the aarch64 build (see ci/verify)"
-                                                   : "an x86-64 build"));
+    throw InputError(
+        fmt::format("this build has no {} kernels; they need {}", backend,
+                    backend == "neon" ? "the aarch64 build (see ci/verify)" : "an x86-64 build"));
   }
   return subjects;
 }
@@ -53,8 +54,8 @@ std::vector<Subject> select_subjects(const Selection& selection) {
   for (const std::string& file : selection.plugins) {
     for (Subject& subject : load_plugin(file, selection.staging)) {
       if (std::ranges::count(subjects, subject.name, &Subject::name) != 0) {
-        throw InputError(fmt::format("plug-in {}: a kernel named {} is already loaded", file,
-                                     subject.name));
+        throw InputError(
+            fmt::format("plug-in {}: a kernel named {} is already loaded", file, subject.name));
       }
       if (selection.strict) subject.conventions = {};
       subjects.push_back(std::move(subject));

@@ -18,6 +18,8 @@ struct Conventions {
   bool signed_zero_unspecified = false;
   /// An index may name any of the equal maxima.
   bool any_tie_winner = false;
+  /// It runs with flush to zero: FP32 subnormals, in taps, sums and results, may count as zeros.
+  bool flushes_subnormals = false;
   /// A quantized result may be this much further than half a code from the exact value. A small
   /// number allows any rule for ties.
   double code_slack = 0;
@@ -46,6 +48,7 @@ struct Subject {
   std::string version;  ///< The library's.
   std::string backend;  ///< "neon", "avx2", "portable" or "opencl"; empty for a plug-in.
   std::string plugin;   ///< The file that it came from, if any.
+  std::string note;     ///< Free text that `list` prints.
   bool available = true;
   Conventions conventions;
 

@@ -67,6 +67,7 @@ typedef struct poolcheck_conventions {
   bool nan_unspecified;          ///< A window's NaNs may win or be passed over.
   bool signed_zero_unspecified;  ///< Max may give either zero where the window has both.
   bool any_tie_winner;           ///< An index may name any of the equal maxima.
+  bool flushes_subnormals;       ///< FP32 subnormals may count as zeros, as with flush to zero.
   /// How much further than half a code a quantized result may lie from the exact value: 0.001
   /// allows any rule for ties, 0.5 allows truncation. At most 0.5.
   double code_slack;
