@@ -31,6 +31,12 @@ Dims checked_output_shape(const Description& description) {
 
 Description with_explicit_window(Description description) {
   Description& d = description;
+  if (d.op == neonpool::Op::unpool && d.indices == neonpool::Indices::flat) {
+    for (Dims* list : {&d.kernel, &d.stride, &d.dilation, &d.pad_begin, &d.pad_end, &d.adaptive}) {
+      list->clear();
+    }
+    d.global = d.ceil_mode = false;
+  }
   const Dims& pooled = d.op == neonpool::Op::unpool ? d.output_shape : d.shape;
   if (d.global) d.kernel.assign(pooled.begin() + 2, pooled.end());
   d.global = false;

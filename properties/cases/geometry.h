@@ -14,7 +14,7 @@ std::uint64_t element_count(const neonpool::Dims& shape);
 neonpool::Dims checked_output_shape(const neonpool::Description& description);
 
 /// The valid description with its stride, dilation and padding written out, and with `global` and
-/// `auto_pad` turned into plain numbers. Adaptive pooling and flat unpooling come back as they are.
+/// `auto_pad` turned into plain numbers. Adaptive pooling and flat unpooling have no window.
 neonpool::Description with_explicit_window(neonpool::Description description);
 
 }  // namespace poolcheck

@@ -62,8 +62,9 @@ void check_tensor(std::string_view role, Dims shape, const Dims& strides, const 
   }
 }
 
-Dims largest_window(const Description& description) {
-  Dims window = with_explicit_window(description).kernel;
+Dims largest_window(Description description) {
+  description = with_explicit_window(std::move(description));
+  Dims window = description.kernel;
   for (std::size_t i = 0; i < description.adaptive.size(); ++i) {
     const std::int64_t extent = description.shape[i + 2];
     const std::int64_t count = description.adaptive[i];

@@ -58,6 +58,22 @@ bool overhangs(const poolcheck_axis& axis, Op op) {
          axis.pad_begin + extent + axis.pad_end;
 }
 
+// Kernels need not know the many ways to say one thing, nor options that have no effect.
+Description simplest_form(Description d) {
+  Dims tiles;
+  for (std::size_t i = 0; i < d.adaptive.size() && d.shape[i + 2] % d.adaptive[i] == 0; ++i) {
+    tiles.push_back(d.shape[i + 2] / d.adaptive[i]);
+  }
+  if (!tiles.empty() && tiles.size() == d.adaptive.size()) {
+    d.kernel = tiles;
+    d.adaptive.clear();
+  }
+  if (!is_quantized(d.type)) d.output_quant = d.input_quant = {};
+  if (is_quantized(d.type) || d.op != Op::max) d.use_inf_as_limit = true;
+  if (d.op == Op::max || d.op == Op::unpool) d.exclude_padding = false;
+  return with_explicit_window(std::move(d));
+}
+
 // Returns whether it has an effect.
 bool set_clamp(poolcheck_problem& problem, const Description& d) {
   float highest = std::numeric_limits<float>::infinity();
@@ -79,23 +95,22 @@ bool set_clamp(poolcheck_problem& problem, const Description& d) {
 
 poolcheck_problem to_plugin_problem(const Description& description) {
   const Dims output = checked_output_shape(description);
-  const Description d = with_explicit_window(description);
+  const Description d = simplest_form(description);
   const neonpool::Quantization output_quant = d.output_quant.value_or(d.input_quant);
   const std::size_t rank = d.shape.size() - 2;
-  poolcheck_problem p{
-      .op = static_cast<std::int32_t>(d.op),
-      .type = static_cast<std::int32_t>(d.type),
-      .layout = static_cast<std::int32_t>(d.layout),
-      .indices = static_cast<std::int32_t>(d.indices),
-      .rank = static_cast<std::int32_t>(rank),
-      .batch = d.shape[0],
-      .channels = d.shape[1],
-      .input_quant = {d.input_quant.scale, d.input_quant.zero_point},
-      .output_quant = {output_quant.scale, output_quant.zero_point},
-      .adaptive = !d.adaptive.empty(),
-      .exclude_padding = d.exclude_padding,
-      .use_inf_as_limit = d.use_inf_as_limit || d.op != Op::max || is_quantized(d.type),
-      .dense = true};
+  poolcheck_problem p{.op = static_cast<std::int32_t>(d.op),
+                      .type = static_cast<std::int32_t>(d.type),
+                      .layout = static_cast<std::int32_t>(d.layout),
+                      .indices = static_cast<std::int32_t>(d.indices),
+                      .rank = static_cast<std::int32_t>(rank),
+                      .batch = d.shape[0],
+                      .channels = d.shape[1],
+                      .input_quant = {d.input_quant.scale, d.input_quant.zero_point},
+                      .output_quant = {output_quant.scale, output_quant.zero_point},
+                      .adaptive = !d.adaptive.empty(),
+                      .exclude_padding = d.exclude_padding,
+                      .use_inf_as_limit = d.use_inf_as_limit,
+                      .dense = true};
 
   bool simple_window = true;
   const std::array axes{&p.depth, &p.height, &p.width};

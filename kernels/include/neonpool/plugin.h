@@ -19,8 +19,9 @@ enum { POOLCHECK_NCHW, POOLCHECK_NHWC };
 enum { POOLCHECK_NO_INDICES, POOLCHECK_FLAT_INDICES, POOLCHECK_KERNEL_INDICES };
 
 /// One spatial axis. Window `o` has its taps at o * stride - pad_begin + t * dilation, for t below
-/// `kernel`. Global pooling and same padding arrive as these plain numbers. Adaptive pooling and
-/// unpooling from flat indices have no such window: their `kernel` and `stride` are 0.
+/// `kernel`. Global pooling, same padding and adaptive windows that tile the input arrive as these
+/// plain numbers. Other adaptive pooling and unpooling from flat indices have no such window: their
+/// `kernel` and `stride` are 0.
 typedef struct poolcheck_axis {
   int64_t input, output;  ///< The extents of the tensors that are read and written.
   int64_t kernel, stride, dilation, pad_begin, pad_end;
