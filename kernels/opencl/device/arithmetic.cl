@@ -1,0 +1,176 @@
+// The contract's arithmetic: how taps accumulate, and how a total becomes an output element.
+// It needs no FP64 or FP16 arithmetic, and no correctly rounded division or root.
+
+#ifdef QUANTIZED
+
+INLINE int key_of(const struct Job* job, Element bits) { return bits ^ job->flip; }
+
+#else
+
+#ifdef F32
+#define SPARE_BITS 0
+#define FRACTION 0x007FFFFFu
+INLINE float to_float(Element bits) { return as_float(bits); }
+INLINE Element from_float(float value) { return as_uint(value); }
+#else
+#define SPARE_BITS 16
+#define FRACTION 0x03FF0000u
+INLINE float to_float(Element bits) { return vload_half(0, (const half*)&bits); }
+INLINE Element from_float(float value) {
+  Element bits;
+  vstore_half_rte(value, 0, (half*)&bits);
+  return bits;
+}
+#endif
+
+#define MAGNITUDE (0x7FFFFFFFu >> SPARE_BITS << SPARE_BITS)
+#define INFINITY_KEY ((int)(MAGNITUDE - 2 * FRACTION))
+
+INLINE uint reverse_negatives(uint word) { return word ^ ((as_int(word) >> 31) & MAGNITUDE); }
+
+// An integer in max's order. The subtraction takes -inf to INT_MIN, and wraps the negative NaNs
+// round to the top, beside the positive ones. No float is compared, so none is flushed to zero.
+INLINE int key_of(const struct Job* job, Element bits) {
+  return as_int(reverse_negatives((uint)bits << SPARE_BITS) - FRACTION);
+}
+
+INLINE Element clamped_element(const struct Job* job, int key) {
+  const int low = key_of(job, from_float(job->low)), high = key_of(job, from_float(job->high));
+  const uint word = reverse_negatives(as_uint(min(max(key, low), high)) + FRACTION);
+  return (key > INFINITY_KEY ? MAGNITUDE : word) >> SPARE_BITS;
+}
+
+#endif
+
+// What some taps come to. Totals merge in any order, so the kernels may split a window as they like.
+typedef struct {
+#if defined(MAX)
+  int key;
+#ifdef INDICES
+  uint place;
+#endif
+#elif !defined(QUANTIZED)
+  float sum;
+#elif defined(WINDOW)
+  int sum;
+#else
+  long sum;
+#endif
+} Total;
+
+INLINE Total no_taps(void) {
+#if defined(INDICES)
+  const Total total = {INT_MIN, NO_INDEX};
+#elif defined(MAX)
+  const Total total = {INT_MIN};
+#elif defined(QUANTIZED)
+  const Total total = {0};
+#else
+  const Total total = {-0.0f};  // Unlike +0, the compiler may drop its addition.
+#endif
+  return total;
+}
+
+INLINE Total one_tap(const struct Job* job, Element bits, uint place) {
+  Total total;
+#ifdef MAX
+  total.key = key_of(job, bits);
+#ifdef INDICES
+  total.place = place;
+#ifndef QUANTIZED
+  total.key = min(total.key, INFINITY_KEY + 1);  // All NaNs tie.
+#endif
+#endif
+#else
+#ifdef QUANTIZED
+  const int value = key_of(job, bits) - job->input_zero;
+#else
+  const float value = to_float(bits);
+#endif
+#ifdef L2
+  total.sum = value * value;
+#else
+  total.sum = value;
+#endif
+#endif
+  return total;
+}
+
+INLINE Total merge(Total a, Total b) {
+#if defined(INDICES)
+  const bool wins = upsample(b.key, ~b.place) > upsample(a.key, ~a.place);
+  a.key = wins ? b.key : a.key;
+  a.place = wins ? b.place : a.place;
+#elif defined(MAX)
+  a.key = max(a.key, b.key);
+#else
+  a.sum += b.sum;
+#endif
+  return a;
+}
+
+// Merges a row's total, whose places count from the row's start.
+INLINE Total merge_row(Total total, Total row, uint row_place) {
+#ifdef INDICES
+  row.place = add_sat(row.place, row_place);
+#endif
+  return merge(total, row);
+}
+
+// OpenCL allows a division to be 2.5 ulp off, and a root 3. One Newton step on the exact residual
+// brings either to half an ulp and a trifle.
+INLINE float quotient(float sum, float divisor) {
+  const float inverse = 1 / divisor, guess = sum * inverse;
+  return isfinite(guess) ? fma(fma(-guess, divisor, sum), inverse, guess) : guess;
+}
+
+INLINE float root(float square) {
+  const float guess = sqrt(square);
+  return isnormal(guess) ? fma(fma(-guess, guess, square), 0.5f / guess, guess) : guess;
+}
+
+#ifndef MAX
+INLINE float mean(Total total, Index divisor) {
+#ifdef L2
+  return root(quotient(total.sum, divisor));
+#else
+  return quotient(total.sum, divisor);
+#endif
+}
+#endif
+
+#ifdef QUANTIZED
+
+// Five roundings of a value under 2^9 stay inside the 2^-12 that the contract leaves round a tie.
+INLINE int rescale(const struct Job* job, float value) {
+  return (int)rint(clamp(value * job->scale_ratio, -512.0f, 512.0f));
+}
+
+INLINE Element result(const struct Job* job, Total total, Index divisor) {
+#ifdef MAX
+  int steps = max(total.key, 0) - job->input_zero;
+  if (job->rescaled) steps = rescale(job, steps);
+  if (total.key == INT_MIN) steps = -512;
+#else
+  int steps = rescale(job, mean(total, divisor));
+#ifdef AVG
+  if (!job->rescaled) {  // The remainder makes the estimate exact.
+    const long excess = 2 * (total.sum - (long)steps * divisor), odd = steps & 1;
+    steps += (excess + odd > divisor) - (excess - odd < -divisor);
+  }
+#endif
+#endif
+  return min(max(steps + job->output_zero, (int)job->low), (int)job->high) ^ job->flip;
+}
+
+#else
+
+INLINE Element result(const struct Job* job, Total total, Index divisor) {
+#ifdef MAX
+  return clamped_element(job, total.key);
+#else
+  return from_float(mean(total, divisor));
+#endif
+}
+
+#endif

@@ -1,0 +1,49 @@
+// What the host tells a kernel. The host compiles this file too, so it is both OpenCL C and C++.
+// `Index` is a signed integer of 32 bits, or of 64 for the kernels that take any size.
+
+// Division by a number that the host knows, as a multiplication.
+struct Divider {
+  Index by, multiplier, shift;
+};
+
+// Numbers the work-items in the tensor's memory order, so that neighbours touch neighbours.
+// Channels are `inner` in nhwc and `outer` in nchw; the other of the two is 1.
+struct Grid {
+  struct Divider inner, x, y, z, outer;
+  Index items;
+};
+
+struct Axis {
+  Index extent, out, taps, stride, dilation, pad_begin, pad_end, adaptive;
+};
+
+// Distances in elements.
+struct Steps {
+  Index n, c, z, y, x;
+};
+
+struct Job {
+  struct Grid grid;
+  struct Grid source;  // Unpooling's input.
+  struct Axis z, y, x;
+  struct Steps input, output, index;
+  struct Steps flat;  // The larger tensor's, were it dense.
+
+  // Global pooling: the elements of a plane, and log2 of the work-items that share one.
+  Index plane, team_shift;
+
+  // A tap's place is (z * places_y + y) * places_x + x, within the window for kernel indices and
+  // within the plane for flat ones. Its index is place * place_step + channel * channel_step.
+  Index places_y, places_x, place_step, channel_step;
+  int kernel_indices;
+
+  int exclude_padding;
+  unsigned neutral;  // An element that changes no result, repeated to fill 32 bits.
+  int clamped;
+  float low, high;
+
+  // Kernels see s8 as u8: `flip` toggles the sign bit, and zero points and clamps are 128 higher.
+  int flip, input_zero, output_zero;
+  int rescaled;
+  float scale_ratio;
+};

@@ -1,0 +1,113 @@
+#include "job.h"
+
+#include <algorithm>
+#include <bit>
+#include <span>
+
+namespace neonpool::opencl {
+namespace {
+
+Int strips(const Tensor& tensor, const Sharing& sharing) {
+  return (tensor.spatial[1] - 1) / sharing.rows + 1;
+}
+
+detail::Strides dense_strides(const Tensor& t, Layout layout) {
+  const Int x = layout == Layout::nhwc ? t.channels : 1, y = x * t.spatial[2];
+  return {t.channels * t.plane(), layout == Layout::nhwc ? 1 : t.plane(), {y * t.spatial[1], y, x}};
+}
+
+unsigned neutral_word(const Problem& p) {
+  if (p.op != Op::max) {
+    return is_quantized(p.type) ? std::uint8_t(p.input_quant.zero_point) * 0x01010101U : 0;
+  }
+  switch (p.type) {
+    case Type::f32: return 0xFF800000;
+    case Type::f16: return 0xFC00FC00;
+    case Type::s8: return 0x80808080;
+    default: return 0;
+  }
+}
+
+template <class Index>
+struct Encoder {
+#include "device/job.cl"
+
+  // Granlund and Montgomery's round-up method, for dividends under 2^31.
+  static Divider divider(Int by) {
+    if (sizeof(Index) == 8) return {Index(by)};
+    const int shift = std::bit_width(std::uint64_t(by - 1));
+    return {Index(by), Index((((Int{1} << shift) - by) << 32) / by + 1), shift};
+  }
+
+  static Grid grid(const Tensor& t, Layout layout, const Sharing& sharing) {
+    const bool nhwc = layout == Layout::nhwc;
+    return {.inner = divider(nhwc ? t.channels / sharing.lanes : 1),
+            .x = divider(t.spatial[2]),
+            .y = divider(strips(t, sharing)),
+            .z = divider(t.spatial[0]),
+            .outer = divider(nhwc ? 1 : t.channels),
+            .items = Index(item_count(t, sharing))};
+  }
+
+  static Axis axis(const detail::Axis& a) {
+    return {Index(a.extent),   Index(a.out),       Index(a.kernel),  Index(a.stride),
+            Index(a.dilation), Index(a.pad_begin), Index(a.pad_end), Index(a.adaptive)};
+  }
+
+  static Steps steps(const detail::Strides& s) {
+    return {Index(s.n), Index(s.c), Index(s.spatial[0]), Index(s.spatial[1]), Index(s.spatial[2])};
+  }
+
+  static std::vector<std::byte> encode(const Problem& p, const Sharing& sharing) {
+    const auto& [z, y, x] = p.axes;
+    const Steps flat = steps(dense_strides(larger(p, {}), p.layout));
+    const bool in_window = p.indices == Indices::kernel;
+    const int bias = p.type == Type::s8 ? 128 : 0;
+    // Past these bounds every result saturates or is zero anyway.
+    const double ratio =
+        std::clamp(double(p.input_quant.scale) / double(p.output_quant.scale), 0x1p-100, 0x1p100);
+    const Job job = {
+        .grid = grid(output_of(p), p.layout, sharing),
+        .source = grid(input_of(p), p.layout, {}),
+        .z = axis(z),
+        .y = axis(y),
+        .x = axis(x),
+        .input = steps(p.input),
+        .output = steps(p.output),
+        .index = steps(p.index),
+        .flat = flat,
+        .plane = Index(input_of(p).plane()),
+        .team_shift = std::countr_zero(unsigned(sharing.team)),
+        .places_y = Index(in_window ? y.kernel : y.extent),
+        .places_x = Index(in_window ? x.kernel : x.extent),
+        .place_step = in_window ? 1 : flat.x,
+        .channel_step = in_window ? 0 : flat.c,
+        .kernel_indices = in_window,
+        .exclude_padding = x.exclude_padding,
+        .neutral = neutral_word(p),
+        .clamped = p.clamped,
+        .low = bias != 0 ? p.low + 128 : p.low,  // Adding 0 would lose the sign of -0.
+        .high = bias != 0 ? p.high + 128 : p.high,
+        .flip = bias,
+        .input_zero = p.input_quant.zero_point + bias,
+        .output_zero = p.output_quant.zero_point + bias,
+        .rescaled = p.input_quant.scale != p.output_quant.scale,
+        .scale_ratio = float(ratio),
+    };
+    const auto bytes = std::as_bytes(std::span(&job, 1));
+    return {bytes.begin(), bytes.end()};
+  }
+};
+
+}  // namespace
+
+Int item_count(const Tensor& t, const Sharing& sharing) {
+  return t.batch * (t.channels / sharing.lanes) * t.spatial[0] * strips(t, sharing) * t.spatial[2];
+}
+
+std::vector<std::byte> encode_job(const Problem& problem, const Sharing& sharing, bool wide) {
+  return wide ? Encoder<std::int64_t>::encode(problem, sharing)
+              : Encoder<std::int32_t>::encode(problem, sharing);
+}
+
+}  // namespace neonpool::opencl

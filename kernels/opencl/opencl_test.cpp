@@ -1,0 +1,146 @@
+// The interface: queues, buffers, events and errors. properties/opencl checks the kernels' results.
+#include "neonpool/opencl.h"
+
+#include <gtest/gtest.h>
+
+#include <thread>
+
+#include "driver.h"
+
+namespace neonpool::opencl {
+namespace {
+
+using Floats = std::vector<float>;
+
+template <class T>
+T value_of(Result<T> result) {
+  if (!result) throw std::runtime_error(std::string(result.status().message()));
+  return *std::move(result);
+}
+
+void expect_error(const Status& status, StatusCode code, std::string_view words) {
+  EXPECT_EQ(status.code(), code);
+  EXPECT_NE(status.message().find(words), std::string_view::npos) << status.message();
+}
+
+// One window, over the first two of three pixels.
+const Description kPooling = {
+    .op = Op::max, .layout = Layout::nhwc, .shape = {1, 4, 3}, .kernel = {2}};
+const Floats kInput = {1, 6, 3, 8, 5, 2, 7, 4, 9, 9, 9, 9};
+const Floats kOutput = {5, 6, 7, 8};
+const Description kUnpooling = {
+    .op = Op::unpool, .shape = {1, 1, 3}, .indices = Indices::flat, .output_shape = {1, 1, 4}};
+
+class Opencl : public testing::Test {
+ protected:
+  Floats read(Buffer from, std::size_t count) const {
+    Floats values(count);
+    driver::read(device.queue(), from, values.data(), count * sizeof(float));
+    return values;
+  }
+
+  Device device = value_of(Device::open());
+  driver::Memory memory = driver::allocate(device.context(), 256);
+};
+
+TEST_F(Opencl, EnqueuesOnTheCallersQueueWithoutBlocking) {
+  const auto id =
+      driver::query<cl_device_id>("", clGetCommandQueueInfo, device.queue(), CL_QUEUE_DEVICE);
+  const auto queue =
+      driver::create<driver::Queue>("", clCreateCommandQueue, device.context(), id, 0);
+  const Plan plan = value_of(Plan::create(value_of(Device::from_queue(queue.get())), kPooling));
+  EXPECT_EQ(plan.kernel(), "opencl/direct_vector");
+  EXPECT_EQ(plan.output_shape(), (Dims{1, 4, 1}));
+
+  for (const std::size_t misalignment : {0, 4}) {
+    const Buffers buffers = {{memory.get(), 16 + misalignment},
+                             {memory.get(), 128 + 5 * misalignment}};
+    const auto gate = driver::create<driver::Event>("", clCreateUserEvent, device.context());
+    cl_event wait = gate.get(), last = nullptr;
+    ASSERT_TRUE(plan.enqueue(queue.get(), buffers, {.wait_for = {&wait, 1}, .last = &last}));
+    const driver::Event done(last);
+    // The input arrives after the call has returned.
+    driver::write(device.queue(), buffers.input, kInput.data(), plan.sizes().input);
+    ASSERT_EQ(clSetUserEventStatus(wait, CL_COMPLETE), CL_SUCCESS);
+    ASSERT_EQ(clWaitForEvents(1, &last), CL_SUCCESS);
+    EXPECT_EQ(read(buffers.output, 4), kOutput);
+  }
+}
+
+TEST_F(Opencl, RunsOnePlanOnHostMemoryFromManyThreads) {
+  const Plan plan = value_of(Plan::create(device, kPooling));
+  std::vector<std::jthread> threads;
+  threads.reserve(4);
+  for (int t = 0; t < 4; ++t) {
+    threads.emplace_back([&] {
+      for (int round = 0; round < 20; ++round) {
+        Floats output(4);
+        EXPECT_TRUE(plan.run({kInput.data(), output.data()}));
+        EXPECT_EQ(output, kOutput);
+      }
+    });
+  }
+}
+
+TEST_F(Opencl, LeavesTheGapsOfHostMemoryAlone) {
+  Description view = kPooling;
+  view.shape = {2, 2, 2};
+  view.input_strides = {6, 1, 3};
+  view.output_strides = {3, 1, 2};
+  Floats output(5, -1);
+  ASSERT_TRUE(value_of(Plan::create(device, view)).run({kInput.data(), output.data()}));
+  EXPECT_EQ(output, (Floats{8, 6, -1, 9, 9}));
+}
+
+TEST_F(Opencl, UnpoolingKeepsTheLastValueAndReportsABadIndex) {
+  const Plan plan = value_of(Plan::create(device, kUnpooling));
+  std::uint32_t indices[] = {2, 0, 2};
+  Floats output(4, -1);
+  const Tensors tensors = {kInput.data(), output.data(), nullptr, indices};
+  ASSERT_TRUE(plan.run(tensors));
+  EXPECT_EQ(output, (Floats{6, 0, 3, 0}));
+  indices[1] = 4;
+  expect_error(plan.run(tensors), StatusCode::invalid_index, "outside its batch item");
+}
+
+TEST_F(Opencl, AnEmptyBatchStillGivesAnEvent) {
+  Description empty = kPooling;
+  empty.shape[0] = 0;
+  cl_event last = nullptr;
+  ASSERT_TRUE(value_of(Plan::create(device, empty)).enqueue(device.queue(), {}, {.last = &last}));
+  const driver::Event done(last);
+  EXPECT_EQ(clWaitForEvents(1, &last), CL_SUCCESS);
+}
+
+TEST_F(Opencl, FindsADeviceByName) {
+  EXPECT_EQ(value_of(Device::open(device.name().substr(1))).name(), device.name());
+  expect_error(Device::open("no such device").status(), StatusCode::unsupported, device.name());
+}
+
+TEST_F(Opencl, RefusesPlansThatItCannotRun) {
+  Description d = kPooling;
+  expect_error(Plan::create(device, d, "opencl/unpool").status(), StatusCode::unsupported,
+               "'opencl/unpool'");
+  d.shape[0] = std::int64_t{1} << 44;
+  expect_error(Plan::create(device, d).status(), StatusCode::out_of_memory, "the largest buffer");
+  d.kernel = {0};
+  expect_error(Plan::create(device, d).status(), StatusCode::invalid_description, "kernel");
+}
+
+TEST_F(Opencl, RefusesBuffersThatDoNotFitAndNamesDriverErrors) {
+  const Plan plan = value_of(Plan::create(device, kPooling));
+  const auto with_output = [&](Buffer output) {
+    return plan.enqueue(device.queue(), {{memory.get()}, output});
+  };
+  expect_error(with_output({}), StatusCode::invalid_argument, "output buffer is null");
+  expect_error(with_output({memory.get(), 66}), StatusCode::invalid_argument, "offset 66");
+  expect_error(with_output({memory.get(), 244}), StatusCode::invalid_argument, "needs 16");
+  expect_error(plan.run({}), StatusCode::invalid_argument, "input is null");
+
+  const Device stranger = value_of(Device::open());
+  expect_error(plan.enqueue(stranger.queue(), {{memory.get()}, {memory.get(), 128}}),
+               StatusCode::device_error, "CL_INVALID_CONTEXT");
+}
+
+}  // namespace
+}  // namespace neonpool::opencl

@@ -1,0 +1,124 @@
+#include "table.h"
+
+#include <algorithm>
+
+namespace neonpool::opencl {
+namespace {
+
+using detail::Axis;
+
+constexpr Row kTable[] = {
+    {"opencl/global_staged", Algorithm::global_staged, Variant::scalar},
+    {"opencl/global_nchw", Algorithm::global_nchw, Variant::scalar},
+    {"opencl/global_nhwc_vector", Algorithm::global_nhwc, Variant::vector},
+    {"opencl/global_nhwc", Algorithm::global_nhwc, Variant::scalar},
+    {"opencl/unrolled_vector", Algorithm::unrolled, Variant::vector},
+    {"opencl/unrolled", Algorithm::unrolled, Variant::scalar},
+    {"opencl/separable_vector", Algorithm::separable, Variant::vector},
+    {"opencl/separable", Algorithm::separable, Variant::scalar},
+    {"opencl/direct_vector", Algorithm::direct, Variant::vector},
+    {"opencl/direct", Algorithm::direct, Variant::scalar},
+    {"opencl/direct_wide", Algorithm::direct, Variant::wide},
+    {"opencl/unpool", Algorithm::unpool, Variant::scalar},
+    {"opencl/unpool_wide", Algorithm::unpool, Variant::wide},
+};
+
+constexpr Int kStagedPlaneBytes = 1024;
+
+// Leaves room for a work-group's or a batch's worth of overshoot.
+constexpr double kNarrowLimit = 0x7FF00000;
+
+bool fits_32_bits(const Problem& p) {
+  double taps = 1;
+  for (const Axis& a : p.axes) {
+    taps *= double(a.kernel);
+    const Int padded = a.extent + a.pad_begin + a.pad_end, span = (a.kernel - 1) * a.dilation;
+    if (double(std::max({padded, span, a.stride, a.dilation})) >= kNarrowLimit) return false;
+  }
+  const Int reach = std::max({input_of(p).reach(), output_of(p).reach(), indices_of(p).reach()});
+  return taps < kNarrowLimit && double(reach) < kNarrowLimit;
+}
+
+bool whole_vectors(const Problem& p) {
+  const int lanes = vector_lanes(p.type);
+  const auto aligned = [&](const Tensor& t) {
+    bool all = t.batch <= 1 || t.strides.n % lanes == 0;
+    for (int i = 0; i < 3; ++i) all &= t.spatial[i] <= 1 || t.strides.spatial[i] % lanes == 0;
+    return all;
+  };
+  return p.layout == Layout::nhwc && p.channels % lanes == 0 && aligned(input_of(p)) &&
+         aligned(output_of(p)) && aligned(indices_of(p));
+}
+
+// One window holds the whole plane and nothing else, and the pixels are evenly spaced.
+bool is_global(const Problem& p) {
+  Int step = p.input.spatial[2];
+  for (int i = 2; i >= 0; --i) {
+    const Axis& a = p.axes[i];
+    const bool whole = a.adaptive || (a.kernel == a.extent && a.dilation == 1 && a.pad_begin == 0);
+    if (a.out != 1 || !whole || (a.extent > 1 && p.input.spatial[i] != step)) return false;
+    if (i > 0) step *= a.extent;
+  }
+  return true;
+}
+
+bool has_small_dense_planes(const Problem& p) {
+  const Tensor input = input_of(p);
+  return input.reach() == input.elements() &&
+         input.plane() * Int(element_size(p.type)) <= kStagedPlaneBytes;
+}
+
+// 2x2 or 3x3 at stride 2, or 3x3 at stride 1. Each shape is a program of its own.
+bool has_small_square_window(const Problem& p) {
+  const auto& [z, y, x] = p.axes;
+  const auto plain = [&](const Axis& a) {
+    return !a.adaptive && a.kernel == x.kernel && a.stride == x.stride && a.dilation == 1 &&
+           a.pad_begin < a.kernel && a.pad_end < a.kernel;
+  };
+  const bool flat = !z.adaptive && z.kernel == 1 && z.stride == 1 && z.out == z.extent;
+  const bool known =
+      x.stride == 2 ? x.kernel == 2 || x.kernel == 3 : x.stride == 1 && x.kernel == 3;
+  // A work-item works out the offsets of rows that lie past the last.
+  const double overshoot =
+      (2 * kMostRows + 4) * (double(p.input.spatial[1]) + double(p.input.spatial[2]));
+  return flat && known && plain(y) && plain(x) &&
+         double(input_of(p).reach()) + overshoot < kNarrowLimit;
+}
+
+bool shares_rows(const Axis& y) {
+  const double furthest = double(y.out + kMostRows) * double(y.stride) + double(y.kernel);
+  return !y.adaptive && y.dilation == 1 && y.kernel / 2 >= y.stride && y.out > 1 &&
+         furthest < kNarrowLimit;
+}
+
+// An adaptive window's bounds come from the product of the two extents.
+bool has_computable_windows(const Problem& p) {
+  return std::ranges::none_of(p.axes, [](const Axis& a) {
+    return a.adaptive && double(a.extent) * double(a.out) >= 0x1p62;
+  });
+}
+
+}  // namespace
+
+std::span<const Row> table() { return kTable; }
+
+bool accepts(const Row& row, const Problem& p) {
+  if ((row.algorithm == Algorithm::unpool) != (p.op == Op::unpool)) return false;
+  if (!has_computable_windows(p)) return false;
+  if (row.variant != Variant::wide && !fits_32_bits(p)) return false;
+  if (row.variant == Variant::vector && !whole_vectors(p)) return false;
+  const bool nchw = p.layout == Layout::nchw;
+  switch (row.algorithm) {
+    case Algorithm::global_staged: return nchw && is_global(p) && has_small_dense_planes(p);
+    case Algorithm::global_nchw: return nchw && is_global(p);
+    case Algorithm::global_nhwc: return !nchw && is_global(p);
+    case Algorithm::unrolled: return p.op != Op::l2 && has_small_square_window(p);
+    case Algorithm::separable: return shares_rows(p.axes[1]);
+    case Algorithm::direct: return true;
+    // The kernel numbers the values of a batch item in 32 bits.
+    case Algorithm::unpool: return p.channels * input_of(p).plane() < Int{kNoIndex};
+  }
+  return false;
+}
+
+}  // namespace neonpool::opencl
