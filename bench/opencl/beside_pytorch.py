@@ -7,7 +7,6 @@ Run it on the same GPU, straight after poolbench. It prints a Markdown table of 
 import argparse
 import json
 import statistics
-import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -51,7 +50,7 @@ def device_seconds(pool: Pooling, inputs: list[torch.Tensor]) -> float:
     calls = max(len(inputs), FEWEST_CALLS)
     outputs = [pool(tensor) for tensor in inputs]
     source, target = torch.empty((2, ROTATION_BYTES), dtype=torch.uint8, device="cuda")
-    samples = []
+    samples: list[float] = []
     for _ in range(SAMPLES):
         for _ in range(LEAD_IN_COPIES):
             target.copy_(source)
