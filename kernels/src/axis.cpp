@@ -45,7 +45,7 @@ Window Axis::window(Int o) const {
 Run Axis::run(Int o, Int end) const {
   const Window first = window(o);
   if (adaptive || first.count < kernel || o + 1 == end) return {first, o, 1};
-  const Int room = extent - 1 - (first.first + (kernel - 1) * dilation);
+  const Int room = extent - first.first - reach();
   return {first, o, std::min(end - o, room / stride + 1)};
 }
 

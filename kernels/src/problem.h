@@ -40,6 +40,8 @@ struct Axis {
   bool adaptive = false;
   bool exclude_padding = false;
 
+  /// The distance that a window spans, from its first tap to its last inclusive.
+  [[gnu::always_inline]] Int reach() const { return (kernel - 1) * dilation + 1; }
   Window window(Int o) const;
   /// The longest run that starts at output `o` and stays below `end`.
   Run run(Int o, Int end) const;
@@ -63,11 +65,21 @@ struct Problem {
   std::array<Axis, 3> axes;
   int rank = 0;
   Strides input, output, index;
+  /// The strides that the larger tensor would have without gaps: the steps of a flat index.
+  Strides flat;
   Quantization input_quant, output_quant;
   /// The clamp, exact in the output's type, with `use_inf_as_limit` folded in. Without one, these
   /// are the infinities or the type's extreme codes.
   float low = 0, high = 0;
   bool clamped = false;
+
+  /// The most taps that a window has, padding included.
+  [[gnu::always_inline]] Int taps() const {
+    return axes[0].kernel * axes[1].kernel * axes[2].kernel;
+  }
+  [[gnu::always_inline]] Int element_bytes() const {
+    return type == Type::f32 ? 4 : type == Type::f16 ? 2 : 1;
+  }
 };
 
 /// The bits of the FP16 nearest to a float that is not NaN, and the way back.

@@ -191,7 +191,7 @@ class Resolver {
     if (Wide{axis.kernel - 1} * axis.dilation >= kLargest / 2) {
       return invalid("kernel: ", d_.kernel, " with dilation ", axis.dilation, " overflows");
     }
-    const Int reach = (axis.kernel - 1) * axis.dilation + 1;
+    const Int reach = axis.reach();
     if (d_.auto_pad != AutoPad::none) {
       const Int last_start = (axis.extent - 1) / axis.stride * axis.stride;
       const Int total = std::max<Int>(0, last_start + reach - axis.extent);
@@ -295,6 +295,7 @@ class Resolver {
 
   Status views() {
     const Dims output = output_shape(p_);
+    if (Status s = view({"shape", {}}, pooled_shape().values, p_.flat); !s) return s;
     if (Status s = view({"input_strides", d_.input_strides}, d_.shape, p_.input); !s) return s;
     if (Status s = view({"output_strides", d_.output_strides}, output, p_.output); !s) return s;
     return view({"index_strides", d_.index_strides}, unpooling() ? d_.shape : output, p_.index);

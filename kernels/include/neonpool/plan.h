@@ -16,7 +16,7 @@ namespace neonpool {
 /// Its cost does not grow with the tensors.
 Result<Dims> output_shape(const Description& description);
 
-/// Whether the description is valid and this row of `kernels()` can compute it.
+/// Whether the description is valid and this row of `kernels()` can compute it on this CPU.
 bool supports(const KernelInfo& kernel, const Description& description);
 
 /// Narrows the choice of kernel. By default a plan takes the fastest that this CPU can run.

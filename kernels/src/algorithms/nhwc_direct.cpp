@@ -1,0 +1,28 @@
+// Channels last, any window of up to 256 taps: each output reads its taps, up to four vectors of
+// channels at a time. Small windows are unrolled, with a pointer for each tap in a register.
+#include "algorithms/direct.h"
+#include "algorithms/table.h"
+
+namespace neonpool::detail::NEONPOOL_ISA {
+
+const Sweeps<Taps>& direct_sweeps(const Problem& p) {
+  return *with_reducer(p, []<class R>() { return &kTapSweeps<R, 2, 3, 4, 8>; });
+}
+
+namespace {
+
+bool run(const Job& job) {
+  const Sweeps<Taps>& sweeps = direct_sweeps(job.problem);
+  for_each_real_box(job, [&](const Box<2>& box) { pool_box(job, sweeps, box); });
+  return true;
+}
+
+bool supports(const Problem& p) { return has_channel_vectors(p) && p.taps() <= kMostListedTaps; }
+
+Strategy prepare(const Problem& p) { return {run, default_tiling(p, 4 * lanes_of(p))}; }
+
+}  // namespace
+
+constinit const Kernel kNhwcDirect{"nhwc_direct", supports, prepare};
+
+}  // namespace neonpool::detail::NEONPOOL_ISA

@@ -1,0 +1,64 @@
+// Channels last, large windows: the sums for all channels stay in the workspace while a few taps at
+// a time stream past, which the prefetcher can follow. Sums of codes move to 64 bits before they
+// can overflow.
+#include "algorithms/table.h"
+#include "loops/accumulate.h"
+#include "loops/taps.h"
+
+namespace neonpool::detail::NEONPOOL_ISA {
+namespace {
+
+/// Channels of at least this many bytes are streamed; fewer fit the cache lines of one visit.
+constexpr Int kWideBytes = 512;
+constexpr Int kMostChannels = 2048;
+
+const AccumulatorSteps& steps_for(const Problem& p) {
+  return *with_reducers(p, []<class R, class Whole>() { return &Accumulate<R, Whole>::kSteps; });
+}
+
+void pool_window(const Job& job, const Box<2>& box, const Scaling& scale, Offsets<2> at) {
+  Loop<2> line = box.taps[2], rows = box.taps[1], planes = box.taps[0];
+  if (line.absorb(rows)) line.absorb(planes);
+  const Int channels = box.channels.count;
+  const Int group = channels * job.problem.element_bytes() >= kWideBytes ? 16 : 1 << 20;
+  Accumulator sums(steps_for(job.problem), scale, channels, job.workspace);
+  for (Int z = 0; z < planes.count; ++z) {
+    for (Int y = 0; y < rows.count; ++y) {
+      const Int first = (at + planes.step * z + rows.step * y)[kLarge];
+      sums.add(job.input + first, line.count, line.step[kLarge], group);
+    }
+  }
+  sums.finish(job.output + at[kSmall], channels);
+}
+
+bool run(const Job& job) {
+  for_each_real_box(job, [&](const Box<2>& box) {
+    const Scaling scale = scaling(job.problem, box.real_taps(), box.divisor());
+    for_each_line(Walk<2>{box.origin, box.outputs[2], box.outputs[1], box.outputs[0]},
+                  [&](Offsets<2> at) {
+                    for (Int x = 0; x < box.outputs[2].count; ++x) {
+                      pool_window(job, box, scale, at + box.outputs[2].step * x);
+                    }
+                  });
+  });
+  return true;
+}
+
+bool supports(const Problem& p) {
+  const bool wide = p.channels * p.element_bytes() >= kWideBytes;
+  return has_channel_vectors(p) && p.taps() > (wide ? 32 : kMostListedTaps);
+}
+
+Strategy prepare(const Problem& p) {
+  // Pieces of fewer channels than a page holds would undo the streaming.
+  Tiling tiling = default_tiling(p, 4096 / p.element_bytes());
+  tiling.channels.limit(kMostChannels);
+  return {run, tiling,
+          static_cast<std::size_t>(Accumulator::bytes(steps_for(p), tiling.channels.longest()))};
+}
+
+}  // namespace
+
+constinit const Kernel kNhwcPasses{"nhwc_passes", supports, prepare};
+
+}  // namespace neonpool::detail::NEONPOOL_ISA

@@ -1,0 +1,50 @@
+// The kernels of one instruction set, and what their predicates share.
+#pragma once
+
+#include "kernel.h"
+#include "simd/base.h"
+
+namespace neonpool::detail::NEONPOOL_ISA {
+
+extern const Kernel kUnpoolTiled, kUnpoolScatter, kArgmax;
+extern const Kernel kNhwcFold, kNhwcScan, kNhwc3x3, kNhwcPasses, kNhwcDirect;
+extern const Kernel kNchwLines, kNchwStride2, kNchwPacked;
+extern const Kernel kSeparable, kRows;
+extern const KernelSet kKernelSet;
+
+void finish_tile(const Job& job, const Epilogue& epilogue);
+
+inline Int lanes_of(const Problem& p) { return kVectorBytes / p.element_bytes(); }
+
+/// Max, average or L2 without indices.
+inline bool is_plain(const Problem& p, Layout layout) {
+  return p.indices == Indices::none && p.layout == layout;
+}
+
+/// Plain pooling with channels last, and enough of them to fill a vector.
+inline bool has_channel_vectors(const Problem& p) {
+  return is_plain(p, Layout::nhwc) && p.channels >= lanes_of(p);
+}
+
+/// Whether the spatial axes of a tensor follow one another with no gaps, `innermost` elements
+/// apart.
+inline bool is_gapless(const Problem& p, const Strides& strides, Int Axis::* extent,
+                       Int innermost) {
+  for (int a = 2; a >= 0; innermost *= p.axes[a--].*extent) {
+    if (p.axes[a].*extent > 1 && strides.spatial[a] != innermost) return false;
+  }
+  return true;
+}
+
+/// Whether there is one window, which holds every position.
+inline bool is_global(const Problem& p) {
+  for (const Axis& axis : p.axes) {
+    if (axis.out != 1 || axis.window(0).count != axis.extent) return false;
+  }
+  return true;
+}
+
+/// The workspace holds at most about this much of a tile, so that it stays in the level-2 cache.
+inline constexpr Int kStagingBytes = 112 << 10;
+
+}  // namespace neonpool::detail::NEONPOOL_ISA

@@ -1,0 +1,130 @@
+// Any unpooling: clear the output, then store each value at its index. The clearing and the range
+// check of flat indices use vectors; the stores cannot, since neither NEON nor AVX2 scatters.
+#include "algorithms/table.h"
+#include "algorithms/unpool.h"
+#include "loops/cover.h"
+#include "simd/memory.h"
+
+namespace neonpool::detail::NEONPOOL_ISA {
+namespace {
+
+/// Calls `visit(c, at)` at the start of each run of the tile's innermost axis, in memory order.
+template <class F>
+bool for_each_run(const Job& job, F visit) {
+  const auto& [channels, spatial] = job.tile;
+  const bool nhwc = job.problem.layout == Layout::nhwc;
+  const Int last_c = nhwc ? channels.begin + 1 : channels.end;
+  const Int last_x = nhwc ? spatial[2].end : spatial[2].begin + 1;
+  for (Int c = channels.begin; c < last_c; ++c) {
+    for (Int z = spatial[0].begin; z < spatial[0].end; ++z) {
+      for (Int y = spatial[1].begin; y < spatial[1].end; ++y) {
+        for (Int x = spatial[2].begin; x < last_x; ++x) {
+          if (!visit(c, std::array{z, y, x})) return false;
+        }
+      }
+    }
+  }
+  return true;
+}
+
+Int offset(const Strides& strides, Int c, const std::array<Int, 3>& at) {
+  return c * strides.c + at[0] * strides.spatial[0] + at[1] * strides.spatial[1] +
+         at[2] * strides.spatial[2];
+}
+
+/// Whether a run fills a vector, and all of its indices are below `limit`.
+bool all_below(In indices, Int count, u32 limit) {
+  if (count < kLanes<u32>) return false;
+  Vecs<u32, 1> highest = load<u32, 1>(indices + (count - kLanes<u32>)*4);
+  for (Int i = 0; i + kLanes<u32> < count; i += kLanes<u32>)
+    highest = max(highest, load<u32, 1>(indices + i * 4));
+  return !any_bit(greater(highest, splat<u32>(limit - 1)));
+}
+
+/// Where a flat index lies in an output with gaps, or -1.
+Int flat_target(const Problem& p, u32 index) {
+  if (index >= p.flat.n) return -1;
+  const auto along = [&](int a) { return index / p.flat.spatial[a] % p.axes[a].extent; };
+  return offset(p.output, index / p.flat.c % p.channels, {along(0), along(1), along(2)});
+}
+
+/// Where a kernel index lies in the output, or -1.
+Int kernel_target(const Problem& p, Int c, std::array<Int, 3> at, u32 index) {
+  for (int a = 2; a >= 0; --a) {
+    const Axis& axis = p.axes[a];
+    const auto taps = static_cast<u32>(axis.kernel);
+    at[a] = at[a] * axis.stride - axis.pad_begin + index % taps * axis.dilation;
+    if (at[a] < 0 || at[a] >= axis.extent) return -1;
+    index /= taps;
+  }
+  return index == 0 ? offset(p.output, c, at) : -1;
+}
+
+template <int kSize>
+bool scatter_runs(const Job& job) {
+  const Problem& p = job.problem;
+  const bool nhwc = p.layout == Layout::nhwc, flat = p.indices == Indices::flat;
+  const bool direct = flat && (p.channels == 1 || p.output.c == p.flat.c) &&
+                      is_gapless(p, p.output, &Axis::extent, p.flat.spatial[2]);
+  const Int count = nhwc ? job.tile.channels.size() : job.tile.spatial[2].size();
+  const Out output = job.output;
+  return for_each_run(job, [&](Int c, std::array<Int, 3> at) {
+    const In values = job.input + offset(p.input, c, at) * kSize;
+    const In indices = job.input_indices + offset(p.index, c, at) * 4;
+    const auto index_at = [&](Int i) {
+      u32 index = 0;
+      std::memcpy(&index, indices + i * 4, 4);
+      return index;
+    };
+    if (direct && all_below(indices, count, p.flat.n)) {
+      for (Int i = 0; i < count; ++i)
+        std::memcpy(output + Int{index_at(i)} * kSize, values + i * kSize, kSize);
+      return true;
+    }
+    for (Int i = 0; i < count; ++i, ++(nhwc ? c : at[2])) {
+      const u32 index = index_at(i);
+      if (index == kNoIndex) continue;
+      const Int target = flat ? flat_target(p, index) : kernel_target(p, c, at, index);
+      if (target < 0) return false;
+      std::memcpy(output + target * kSize, values + i * kSize, kSize);
+    }
+    return true;
+  });
+}
+
+bool run(const Job& job) {
+  clear_output(job);
+  return scatter_values(job);
+}
+
+bool supports(const Problem& p) { return p.op == Op::unpool; }
+
+Strategy prepare(const Problem& p) { return {run, whole_item(p)}; }
+
+}  // namespace
+
+void clear_output(const Job& job) {
+  const Problem& p = job.problem;
+  const Int size = p.element_bytes();
+  const auto spatial = [&](int a) {
+    return Loop<1>{p.axes[a].extent, {{p.output.spatial[a] * size}}};
+  };
+  const Loop<1> channels{p.channels, {{p.output.c * size}}};
+  Nest<1> nest = p.layout == Layout::nhwc
+                     ? Nest<1>{{}, channels, {spatial(2), spatial(1), spatial(0)}}
+                     : Nest<1>{{}, spatial(2), {spatial(1), spatial(0), channels}};
+  simplify(nest);
+  const Int bytes = std::exchange(nest.lanes.count, 1) * size;
+  for_each_output(nest, [&](Offsets<1> at) {
+    std::memset(job.output + at.at[0], p.output_quant.zero_point, bytes);
+  });
+}
+
+bool scatter_values(const Job& job) {
+  const Int size = job.problem.element_bytes();
+  return size == 4 ? scatter_runs<4>(job) : size == 2 ? scatter_runs<2>(job) : scatter_runs<1>(job);
+}
+
+constinit const Kernel kUnpoolScatter{"unpool_scatter", supports, prepare};
+
+}  // namespace neonpool::detail::NEONPOOL_ISA

@@ -1,0 +1,320 @@
+// Reducers: what each operation does to the taps of a window, for a vector of windows at once.
+//
+//   T, A       the element type, and the type in which taps are combined
+//   kCapacity  the most taps that A can hold
+//   lift       registers of T to registers of A, lane for lane
+//   merge      combines two lifted values, associatively but for rounding
+//   finish     registers of A back to T
+//   neutral    an element that leaves any merge unchanged
+#pragma once
+
+#include <limits>
+
+#include "scaling.h"
+#include "simd/memory.h"
+
+namespace neonpool::detail::NEONPOOL_ISA {
+
+template <Type kType>
+using Element = std::conditional_t<
+    kType == Type::f32, float,
+    std::conditional_t<kType == Type::f16, s16, std::conditional_t<kType == Type::u8, u8, s8>>>;
+
+inline constexpr Int kUnbounded = std::numeric_limits<Int>::max();
+
+/// Max in the contract's order: NaN above everything, and +0 above -0.
+template <Type kType>
+struct Max {
+  using T = Element<kType>;
+  static constexpr bool kNative = native::has_float_max(kType);
+  /// Without such an instruction, floats are compared as integer keys. The key of a negative float
+  /// is the bits of infinity minus its own: that reverses their order, makes -inf the lowest
+  /// integer, and wraps negative NaNs round to the top. The same step turns a key back.
+  static constexpr bool kKeyed = !is_quantized(kType) && !kNative;
+  using A = std::conditional_t<kKeyed, Signed<sizeof(T)>, T>;
+  static constexpr Int kCapacity = kUnbounded;
+  static constexpr s32 kInfinityBits = kType == Type::f32 ? 0x7F800000 : 0x7C00;
+
+  explicit Max(const Scaling& /*unused*/) {}
+
+  static constexpr T neutral() {
+    if constexpr (kType == Type::f32) return -std::numeric_limits<float>::infinity();
+    return kType == Type::f16 ? static_cast<T>(-1024) : std::numeric_limits<T>::lowest();
+  }
+
+  template <int N>
+  NEONPOOL_INLINE static Vecs<A, N> lift(Vecs<T, N> x) {
+    const Vecs<A, N> bits = as<A>(x);
+    if constexpr (kKeyed) return select_negative(bits, splat<A, N>(kInfinityBits) - bits, bits);
+    return bits;
+  }
+  template <int N>
+  NEONPOOL_INLINE static Vecs<A, N> merge(Vecs<A, N> a, Vecs<A, N> b) {
+    if constexpr (kNative) {
+      return max_float(a, b);
+    } else {
+      return max(a, b);
+    }
+  }
+  template <int N>
+  NEONPOOL_INLINE static Vecs<T, N> finish(Vecs<A, N> x) {
+    return as<T>(lift(as<T>(x)));
+  }
+};
+
+struct Sum {
+  template <class A, int N>
+  NEONPOOL_INLINE static Vecs<A, N> merge(Vecs<A, N> a, Vecs<A, N> b) {
+    return a + b;
+  }
+};
+
+/// Average or L2 of floats. FP16 is summed in FP32.
+template <Type kType, Op kOp>
+class FloatMean : public Sum {
+ public:
+  using T = Element<kType>;
+  using A = float;
+  static constexpr Int kCapacity = kUnbounded;
+
+  NEONPOOL_INLINE explicit FloatMean(const Scaling& s) : factor_(splat<float>(s.factor)) {}
+
+  static constexpr T neutral() { return 0; }
+
+  template <int N>
+  NEONPOOL_INLINE static auto lift(Vecs<T, N> raw) {
+    const auto x = [&] {
+      if constexpr (kType == Type::f16) {
+        return halves_to_floats(raw);
+      } else {
+        return raw;
+      }
+    }();
+    return kOp == Op::l2 ? x * x : x;
+  }
+  template <int N>
+  NEONPOOL_INLINE auto finish(Vecs<float, N> sum) const {
+    Vecs<float, N> result = sum * factor_;
+    if constexpr (kOp == Op::l2) result = sqrt(result);
+    if constexpr (kType == Type::f16) {
+      return floats_to_halves(result);
+    } else {
+      return result;
+    }
+  }
+
+ private:
+  Vecs<float, 1> factor_;
+};
+
+/// Average of codes, summed in 16 bits.
+template <Type kType>
+class CodeMean : public Sum {
+ public:
+  using T = Element<kType>;
+  using A = Wider<T>;
+  static constexpr Op kOp = Op::avg;
+  static constexpr Int kCapacity = kShortSumTaps;
+
+  NEONPOOL_INLINE explicit CodeMean(const Scaling& s) : division_(s.division) {
+    // The divisions exclude each other, so they share three registers.
+    if (division_ == Division::general) {
+      a_ = splat<s32>(static_cast<s32>(s.real_taps * s.input_zero));
+      b_ = as<s32>(splat<float>(s.factor));
+      c_ = splat<s32>(s.output_zero - kSnap);
+    } else {
+      a_ = as<s32>(splat<s16>(s.bias));
+      b_ = as<s32>(splat<s16>(s.multiplier));
+      c_ = as<s32>(splat<s16>(static_cast<s16>(s.divisor)));
+    }
+    surplus_ = splat<T>(s.input_zero % 2 == 0 ? 1 : 0);
+  }
+
+  static constexpr T neutral() { return 0; }
+
+  template <int N>
+  NEONPOOL_INLINE static Vecs<A, 2 * N> lift(Vecs<T, N> x) {
+    return widen<A>(x);
+  }
+  template <int N>
+  NEONPOOL_INLINE Vecs<T, N / 2> finish(Vecs<A, N> sum) const {
+    if (division_ == Division::odd) {
+      return truncate<T>(multiply_q15(as<s16>(sum) + as<s16>(a_), as<s16>(b_)));
+    }
+    if (division_ == Division::power_of_two) {
+      const Vecs<s16, N> biased = as<s16>(sum) + as<s16>(a_);
+      const Vecs<s16, N> nudged = biased + has_bit(biased, as<s16>(c_));
+      return truncate<T>(multiply_q15(nudged, as<s16>(b_))) - surplus_;
+    }
+    return make<T, N / 2>([&](int i) {
+      const Vecs<float, 4> quotient =
+          to_float(widen<s32>(slice<2>(sum, 2 * i)) - a_) * as<float>(b_);
+      return saturate<T>(saturate<s16>(round(quotient + splat<float>(kSnap)) + c_)).v[0];
+    });
+  }
+
+ private:
+  /// Adding this rounds a quotient to a multiple of 2^-13. The product is off by less than 2^-15,
+  /// so a tie becomes exact again, and with a divisor of up to 4096 nothing else becomes a tie.
+  static constexpr int kSnap = 1536;
+
+  Division division_;
+  Vecs<s32, 1> a_, b_, c_;
+  Vecs<T, 1> surplus_;
+};
+
+/// L2 of codes, with squares summed in 32 bits.
+template <Type kType>
+class CodeNorm : public Sum {
+ public:
+  using T = Element<kType>;
+  using A = u32;
+  static constexpr Op kOp = Op::l2;
+  static constexpr Int kCapacity = kSquareSumTaps;
+
+  NEONPOOL_INLINE explicit CodeNorm(const Scaling& s)
+      : input_zero_(splat<T>(static_cast<T>(s.input_zero))),
+        factor_(splat<float>(s.factor)),
+        output_zero_(splat<s32>(s.output_zero)) {}
+
+  T neutral() const { return input_zero_.v[0][0]; }
+
+  template <int N>
+  NEONPOOL_INLINE Vecs<u32, 4 * N> lift(Vecs<T, N> x) const {
+    const Vecs<u16, 2 * N> distance = widen<u16>(as<u8>(max(x, input_zero_) - min(x, input_zero_)));
+    return widen<u32>(distance * distance);
+  }
+  template <int N>
+  NEONPOOL_INLINE Vecs<T, N / 4> finish(Vecs<u32, N> sum) const {
+    return saturate<T>(saturate<s16>(round(sqrt(to_float(as<s32>(sum)) * factor_)) + output_zero_));
+  }
+
+ private:
+  Vecs<T, 1> input_zero_;
+  Vecs<float, 1> factor_;
+  Vecs<s32, 1> output_zero_;
+};
+
+/// CodeMean or CodeNorm for windows of any size: 64-bit sums, divided in doubles. Such a quotient
+/// is rounded exactly for any window that fits in memory.
+template <class R>
+class Unbounded : public Sum {
+ public:
+  using T = typename R::T;
+  using A = s64;
+  static constexpr Int kCapacity = kUnbounded;
+
+  NEONPOOL_INLINE explicit Unbounded(const Scaling& s) : short_(s), s_(s) {}
+
+  template <int N>
+  NEONPOOL_INLINE Vecs<s64, 8 * N> lift(Vecs<T, N> x) const {
+    return widen<s64>(short_.lift(x));
+  }
+  [[gnu::noinline]] Vecs<T, 1> finish(Vecs<s64, 8> sums) const {
+    constexpr double kLowest = std::numeric_limits<T>::lowest();
+    const double offset = R::kOp == Op::avg ? static_cast<double>(s_.real_taps) * s_.input_zero : 0;
+    const Vec<double> low = (kLowest - s_.output_zero) - Vec<double>{}, high = low + 255;
+    return truncate<T>(make<s64, 8>([&](int i) {
+      Vec<double> x = __builtin_convertvector(sums.v[i], Vec<double>);
+      x = (x - offset) / static_cast<double>(s_.divisor);
+      for (int lane = 0; R::kOp == Op::l2 && lane < kLanes<double>; ++lane) {
+        x[lane] = __builtin_sqrt(x[lane]);
+      }
+      x *= s_.ratio;
+      x = x > low ? x : low;
+      x = x < high ? x : high;
+      // The low bits of this sum are the rounded value.
+      return Vec<u64>(x + 0x1.8p52) + static_cast<u64>(s_.output_zero);
+    }));
+  }
+
+ private:
+  R short_;
+  Scaling s_;
+};
+
+/// The reducer that takes R's sums when a window outgrows R.
+template <class R>
+using Total = std::conditional_t<R::kCapacity == kUnbounded, R, Unbounded<R>>;
+
+/// Partial results of R, as those of the reducer To, which is R or Total<R>.
+template <class To, class A, int N>
+NEONPOOL_INLINE auto promote(Vecs<A, N> partial) {
+  return widen<typename To::A>(partial);
+}
+
+/// The registers of A that one register of T becomes.
+template <class R>
+inline constexpr int kGrowth = sizeof(typename R::A) / sizeof(typename R::T);
+
+/// How many registers of T a loop takes at once if it keeps `live` accumulators for each.
+template <class R>
+constexpr int block_for(int live) {
+  const int fit = native::kRegisters / 4 / live / kGrowth<R>;
+  return NEONPOOL_PORTABLE ? (fit >= 2 ? 2 : 1) : fit >= 4 ? 4 : fit >= 2 ? 2 : 1;
+}
+
+/// Whether the problem's windows fit the capacity of its reducer.
+inline bool fits_reducer(const Problem& p) {
+  return p.op == Op::max || p.type == Type::f32 || p.type == Type::f16 ||
+         p.taps() <= (p.op == Op::avg ? kShortSumTaps : kSquareSumTaps);
+}
+
+/// Calls `f.operator()<kType>()`. The FP16 build holds code for f16 max only: all else is the same
+/// without its instructions.
+template <class F>
+auto with_type(Type type, F f) {
+  if constexpr (!NEONPOOL_FP16) {
+    if (type == Type::f32) return f.template operator()<Type::f32>();
+    if (type == Type::u8) return f.template operator()<Type::u8>();
+    if (type == Type::s8) return f.template operator()<Type::s8>();
+  }
+  return f.template operator()<Type::f16>();
+}
+
+/// Calls `f.operator()<R>()` with the problem's reducer.
+template <class F>
+auto with_reducer(const Problem& p, F f) {
+  return with_type(p.type, [&]<Type kType>() {
+    if constexpr (!NEONPOOL_FP16 && is_quantized(kType)) {
+      if (p.op == Op::avg) return f.template operator()<CodeMean<kType>>();
+      if (p.op == Op::l2) return f.template operator()<CodeNorm<kType>>();
+    } else if constexpr (!NEONPOOL_FP16 && !is_quantized(kType)) {
+      if (p.op == Op::avg) return f.template operator()<FloatMean<kType, Op::avg>>();
+      if (p.op == Op::l2) return f.template operator()<FloatMean<kType, Op::l2>>();
+    }
+    return f.template operator()<Max<kType>>();
+  });
+}
+
+/// A reducer split into two passes with a buffer of A between them: the pass that fills it...
+template <class R>
+struct FirstPass : R {
+  using R::R;
+  template <class X>
+  NEONPOOL_INLINE static X finish(X partial) {
+    return partial;
+  }
+};
+
+/// ...and the pass that reads it.
+template <class R>
+struct SecondPass : R {
+  using R::R;
+  template <class X>
+  NEONPOOL_INLINE static X lift(X partial) {
+    return partial;
+  }
+};
+
+/// The type that a reducer loads.
+template <class R>
+struct SourceOf {
+  using Type = typename R::T;
+};
+template <class R>
+struct SourceOf<SecondPass<R>> {
+  using Type = typename R::A;
+};
+
+}  // namespace neonpool::detail::NEONPOOL_ISA

@@ -1,0 +1,113 @@
+// NEON's loads and stores of one to four registers, plain (ld1) or interleaved (ld2 to ld4).
+#pragma once
+
+#include <arm_neon.h>
+
+#include "simd/base.h"
+
+namespace neonpool::detail::NEONPOOL_ISA::native {
+
+template <class E, int N, class Tuple>
+NEONPOOL_INLINE Vecs<E, N> from_tuple(Tuple tuple) {
+  Vecs<E, N> x;
+  NEONPOOL_UNROLL
+  for (int i = 0; i < N; ++i) x.v[i] = Vec<E>(tuple.val[i]);
+  return x;
+}
+
+template <class Tuple, class E, int N>
+NEONPOOL_INLINE Tuple to_tuple(Vecs<E, N> x) {
+  using Member = std::remove_reference_t<decltype(Tuple{}.val[0])>;
+  if constexpr (N == 2) return Tuple{{Member(x.v[0]), Member(x.v[1])}};
+  if constexpr (N == 4) {
+    return Tuple{{Member(x.v[0]), Member(x.v[1]), Member(x.v[2]), Member(x.v[3])}};
+  }
+}
+
+template <class E, int N>
+NEONPOOL_INLINE Vecs<E, N> load(In from) {
+  const auto* p = reinterpret_cast<const u8*>(from);
+  if constexpr (N == 2) return from_tuple<E, N>(vld1q_u8_x2(p));
+  if constexpr (N == 4) return from_tuple<E, N>(vld1q_u8_x4(p));
+}
+
+template <class E, int N>
+NEONPOOL_INLINE void store(Out to, Vecs<E, N> x) {
+  auto* p = reinterpret_cast<u8*>(to);
+  if constexpr (N == 2) vst1q_u8_x2(p, to_tuple<uint8x16x2_t>(x));
+  if constexpr (N == 4) vst1q_u8_x4(p, to_tuple<uint8x16x4_t>(x));
+}
+
+// ld1 and st1 can add a register to their address afterwards. Clang finds that form and GCC does
+// not, so GCC is given the instruction, except where a sanitizer has to see the access.
+#if defined(__clang__) || defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define NEONPOOL_POST_INDEX 0
+#else
+#define NEONPOOL_POST_INDEX 1
+
+template <int N>
+struct [[gnu::may_alias]] Bytes {
+  u8 bytes[N * 16];
+};
+
+template <class E, int N>
+NEONPOOL_INLINE Vecs<E, N> load_step(In& from, Int step) {
+  const auto& source = *reinterpret_cast<const Bytes<N>*>(from);
+  if constexpr (N == 1) {
+    Vec<E> x;
+    asm("ld1 {%0.16b}, [%1], %2" : "=w"(x), "+r"(from) : "r"(step), "Q"(source));
+    return {{x}};
+  } else if constexpr (N == 2) {
+    uint8x16x2_t x;
+    asm("ld1 {%S0.16b - %T0.16b}, [%1], %2" : "=w"(x), "+r"(from) : "r"(step), "Q"(source));
+    return from_tuple<E, N>(x);
+  } else {
+    uint8x16x4_t x;
+    asm("ld1 {%S0.16b - %V0.16b}, [%1], %2" : "=w"(x), "+r"(from) : "r"(step), "Q"(source));
+    return from_tuple<E, N>(x);
+  }
+}
+
+template <class E, int N>
+NEONPOOL_INLINE void store_step(Out& to, Int step, Vecs<E, N> x) {
+  auto& target = *reinterpret_cast<Bytes<N>*>(to);
+  if constexpr (N == 1) {
+    asm("st1 {%2.16b}, [%0], %3" : "+r"(to), "=Q"(target) : "w"(x.v[0]), "r"(step));
+  } else if constexpr (N == 2) {
+    const auto tuple = to_tuple<uint8x16x2_t>(x);
+    asm("st1 {%S2.16b - %T2.16b}, [%0], %3" : "+r"(to), "=Q"(target) : "w"(tuple), "r"(step));
+  } else {
+    const auto tuple = to_tuple<uint8x16x4_t>(x);
+    asm("st1 {%S2.16b - %V2.16b}, [%0], %3" : "+r"(to), "=Q"(target) : "w"(tuple), "r"(step));
+  }
+}
+#endif
+
+/// Register i gets elements i, i + N, i + 2N and so on.
+template <class E, int N>
+NEONPOOL_INLINE Vecs<E, N> load_split(In from) {
+  const auto* p = reinterpret_cast<const Unsigned<sizeof(E)>*>(from);
+  if constexpr (sizeof(E) == 1 && N == 2) return from_tuple<E, N>(vld2q_u8(p));
+  if constexpr (sizeof(E) == 1 && N == 3) return from_tuple<E, N>(vld3q_u8(p));
+  if constexpr (sizeof(E) == 1 && N == 4) return from_tuple<E, N>(vld4q_u8(p));
+  if constexpr (sizeof(E) == 2 && N == 2) return from_tuple<E, N>(vld2q_u16(p));
+  if constexpr (sizeof(E) == 2 && N == 3) return from_tuple<E, N>(vld3q_u16(p));
+  if constexpr (sizeof(E) == 2 && N == 4) return from_tuple<E, N>(vld4q_u16(p));
+  if constexpr (sizeof(E) == 4 && N == 2) return from_tuple<E, N>(vld2q_u32(p));
+  if constexpr (sizeof(E) == 4 && N == 3) return from_tuple<E, N>(vld3q_u32(p));
+  if constexpr (sizeof(E) == 4 && N == 4) return from_tuple<E, N>(vld4q_u32(p));
+}
+
+/// The reverse of `load_split`.
+template <class E, int N>
+NEONPOOL_INLINE void store_zipped(Out to, Vecs<E, N> x) {
+  auto* p = reinterpret_cast<Unsigned<sizeof(E)>*>(to);
+  if constexpr (sizeof(E) == 1 && N == 2) vst2q_u8(p, to_tuple<uint8x16x2_t>(x));
+  if constexpr (sizeof(E) == 2 && N == 2) vst2q_u16(p, to_tuple<uint16x8x2_t>(x));
+  if constexpr (sizeof(E) == 4 && N == 2) vst2q_u32(p, to_tuple<uint32x4x2_t>(x));
+  if constexpr (sizeof(E) == 1 && N == 4) vst4q_u8(p, to_tuple<uint8x16x4_t>(x));
+  if constexpr (sizeof(E) == 2 && N == 4) vst4q_u16(p, to_tuple<uint16x8x4_t>(x));
+  if constexpr (sizeof(E) == 4 && N == 4) vst4q_u32(p, to_tuple<uint32x4x4_t>(x));
+}
+
+}  // namespace neonpool::detail::NEONPOOL_ISA::native
