@@ -1,0 +1,220 @@
+// Translates between neonpool_c.h and the C++ interface. No exception leaves this file.
+#include <algorithm>
+#include <array>
+#include <new>
+#include <string>
+
+#include "neonpool/neonpool.h"
+#include "neonpool/neonpool_c.h"
+
+struct neonpool_plan {
+  neonpool::Plan plan;
+};
+
+namespace {
+
+using namespace neonpool;
+
+// The two interfaces number their choices alike, so a cast converts them.
+static_assert(NEONPOOL_OUT_OF_MEMORY == int(StatusCode::out_of_memory) &&
+              NEONPOOL_UNPOOL == int(Op::unpool) && NEONPOOL_S8 == int(Type::s8) &&
+              NEONPOOL_NHWC == int(Layout::nhwc) &&
+              NEONPOOL_SAME_LOWER == int(AutoPad::same_lower) &&
+              NEONPOOL_KERNEL_INDICES == int(Indices::kernel) &&
+              NEONPOOL_ONNX_COLUMN_MAJOR == int(ForeignIndices::onnx_column_major) &&
+              NEONPOOL_NO_INDEX == kNoIndex);
+
+// Of a fixed size, so that a failed run allocates nothing either.
+thread_local std::array<char, 512> last_error;
+
+Status bad_argument(const char* message) {
+  return Status::from_literal(StatusCode::invalid_argument, message);
+}
+
+neonpool_status report(const Status& status) {
+  if (!status) last_error[status.message().copy(last_error.data(), last_error.size() - 1)] = '\0';
+  return static_cast<neonpool_status>(status.code());
+}
+
+neonpool_status guarded(const auto& body) {
+  try {
+    return report(body());
+  } catch (const std::bad_alloc&) {
+    return report(Status::from_literal(StatusCode::out_of_memory, "out of memory"));
+  }
+}
+
+Description translate(const neonpool_description& c) {
+  const auto list = [&](const int64_t* numbers, int leading = 0) {
+    return numbers == nullptr ? Dims{} : Dims(numbers, numbers + leading + c.spatial_axes);
+  };
+  Description d = {.op = Op(c.op),
+                   .type = Type(c.type),
+                   .layout = Layout(c.layout),
+                   .shape = list(c.shape, 2),
+                   .kernel = list(c.kernel),
+                   .stride = list(c.stride),
+                   .dilation = list(c.dilation),
+                   .pad_begin = list(c.pad_begin),
+                   .pad_end = list(c.pad_end),
+                   .ceil_mode = c.ceil_mode,
+                   .auto_pad = AutoPad(c.auto_pad),
+                   .global = c.global,
+                   .adaptive = list(c.adaptive),
+                   .exclude_padding = c.exclude_padding,
+                   .use_inf_as_limit = !c.finite_limit,
+                   .indices = Indices(c.indices),
+                   .output_shape = list(c.output_shape, 2),
+                   .input_strides = list(c.input_strides, 2),
+                   .output_strides = list(c.output_strides, 2),
+                   .index_strides = list(c.index_strides, 2)};
+  if (c.input_quant != nullptr) d.input_quant = {c.input_quant->scale, c.input_quant->zero_point};
+  if (c.output_quant != nullptr) {
+    d.output_quant = {c.output_quant->scale, c.output_quant->zero_point};
+  }
+  if (c.output_min != nullptr) d.output_min = *c.output_min;
+  if (c.output_max != nullptr) d.output_max = *c.output_max;
+  return d;
+}
+
+neonpool_status with_description(const neonpool_description* description, const auto& body) {
+  return guarded([&]() -> Status {
+    if (description == nullptr) return bad_argument("description: null");
+    if (description->spatial_axes < 1 || description->spatial_axes > 3) {
+      return {StatusCode::invalid_description,
+              "spatial_axes: " + std::to_string(description->spatial_axes) + " must be 1, 2 or 3"};
+    }
+    return body(translate(*description));
+  });
+}
+
+Result<PlanOptions> choose(const char* choice) {
+  if (choice == nullptr) return PlanOptions{};
+  for (const KernelInfo& kernel : kernels()) {
+    if (kernel.name == choice) return PlanOptions{.kernel = &kernel};
+    if (name(kernel.backend) == choice) return PlanOptions{.backend = kernel.backend};
+  }
+  return Status(StatusCode::unsupported,
+                "choice: this build has no back end or kernel named '" + std::string(choice) + "'");
+}
+
+neonpool_status run(const neonpool_plan* plan, const neonpool_tensors* tensors, void* workspace,
+                    size_t size, const auto& body) {
+  return guarded([&] {
+    if (plan == nullptr) return bad_argument("plan: null");
+    if (tensors == nullptr) return bad_argument("tensors: null");
+    if (workspace == nullptr && size > 0) return bad_argument("workspace: null");
+    return body(
+        Tensors{tensors->input, tensors->output, tensors->output_indices, tensors->input_indices},
+        std::span(static_cast<std::byte*>(workspace), size));
+  });
+}
+
+neonpool_status convert(const neonpool_description* pooling, const auto* from, auto* to,
+                        size_t count, const auto& converter, auto... kind) {
+  return with_description(pooling, [&](const Description& d) {
+    if (count > 0 && (from == nullptr || to == nullptr)) return bad_argument("from or to: null");
+    if (((unsigned(kind) > NEONPOOL_ONNX_COLUMN_MAJOR) || ...)) {
+      return bad_argument("kind: unknown value");
+    }
+    return converter(d, ForeignIndices(kind)..., {from, count}, {to, count});
+  });
+}
+
+}  // namespace
+
+const char* neonpool_status_name(neonpool_status status) {
+  constexpr std::array kNames = {
+      "ok",           "invalid_description", "unsupported", "invalid_argument", "invalid_index",
+      "out_of_memory"};
+  return unsigned(status) < kNames.size() ? kNames[status] : "unknown";
+}
+
+const char* neonpool_last_error() { return last_error.data(); }
+
+const char* neonpool_version() {
+  static const std::string text(version());
+  return text.c_str();
+}
+
+neonpool_status neonpool_output_shape(const neonpool_description* description, int64_t* shape) {
+  return with_description(description, [&](const Description& d) {
+    if (shape == nullptr) return bad_argument("shape: null");
+    const Result<Dims> extents = output_shape(d);
+    if (extents) std::ranges::copy(*extents, shape);
+    return extents.status();
+  });
+}
+
+size_t neonpool_kernel_count() { return kernels().size(); }
+
+const char* neonpool_kernel_name(size_t kernel) {
+  return kernel < kernels().size() ? kernels()[kernel].name.c_str() : nullptr;
+}
+
+bool neonpool_kernel_available(size_t kernel) {
+  return kernel < kernels().size() && kernels()[kernel].available;
+}
+
+neonpool_status neonpool_plan_create(const neonpool_description* description, const char* choice,
+                                     neonpool_plan** plan) {
+  if (plan == nullptr) return report(bad_argument("plan: null"));
+  *plan = nullptr;
+  return with_description(description, [&](const Description& d) {
+    const Result<PlanOptions> options = choose(choice);
+    if (!options) return options.status();
+    const Result<Plan> made = Plan::create(d, *options);
+    if (made) *plan = new neonpool_plan{*made};
+    return made.status();
+  });
+}
+
+void neonpool_plan_destroy(neonpool_plan* plan) { delete plan; }
+
+const char* neonpool_plan_kernel(const neonpool_plan* plan) {
+  return plan == nullptr ? nullptr : plan->plan.kernel().name.c_str();
+}
+
+size_t neonpool_plan_workspace_size(const neonpool_plan* plan, int threads) {
+  return plan == nullptr ? 0 : plan->plan.workspace_size(threads);
+}
+
+neonpool_status neonpool_run(const neonpool_plan* plan, const neonpool_tensors* tensors,
+                             void* workspace, size_t workspace_size) {
+  return run(plan, tensors, workspace, workspace_size,
+             [&](const Tensors& t, auto bytes) { return plan->plan.run(t, bytes); });
+}
+
+neonpool_status neonpool_run_part(const neonpool_plan* plan, const neonpool_tensors* tensors,
+                                  int part, int parts, void* workspace, size_t workspace_size) {
+  return run(plan, tensors, workspace, workspace_size, [&](const Tensors& t, auto bytes) {
+    return plan->plan.run_part(t, {part, parts}, bytes);
+  });
+}
+
+neonpool_status neonpool_run_parallel(const neonpool_plan* plan, const neonpool_tensors* tensors,
+                                      int threads, void* workspace, size_t workspace_size) {
+  return run(plan, tensors, workspace, workspace_size, [&](const Tensors& t, auto bytes) {
+    return plan->plan.run_parallel(t, threads, bytes);
+  });
+}
+
+neonpool_status neonpool_kernel_to_flat(const neonpool_description* pooling, const uint32_t* from,
+                                        uint32_t* to, size_t count) {
+  return convert(pooling, from, to, count, kernel_to_flat);
+}
+
+neonpool_status neonpool_flat_to_kernel(const neonpool_description* pooling, const uint32_t* from,
+                                        uint32_t* to, size_t count) {
+  return convert(pooling, from, to, count, flat_to_kernel);
+}
+
+neonpool_status neonpool_flat_to_foreign(const neonpool_description* pooling, int32_t kind,
+                                         const uint32_t* from, int64_t* to, size_t count) {
+  return convert(pooling, from, to, count, flat_to_foreign, kind);
+}
+
+neonpool_status neonpool_foreign_to_flat(const neonpool_description* pooling, int32_t kind,
+                                         const int64_t* from, uint32_t* to, size_t count) {
+  return convert(pooling, from, to, count, foreign_to_flat, kind);
+}
