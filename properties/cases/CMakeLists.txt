@@ -3,3 +3,16 @@ add_library(poolcheck_cases STATIC
   geometry.cpp json.cpp json_field.cpp limits.cpp npy.cpp text.cpp)
 target_include_directories(poolcheck_cases PUBLIC ..)
 target_link_libraries(poolcheck_cases PUBLIC neonpool fmt::fmt nlohmann_json::nlohmann_json)
+
+if(NEONPOOL_TESTS)
+  add_library(poolcheck_fuzz_targets STATIC fuzz/targets.cpp)
+  target_link_libraries(poolcheck_fuzz_targets PUBLIC poolcheck_cases PRIVATE neonpool_reference)
+  neonpool_add_test(cases_test
+    SOURCES case_file_test.cpp descriptor_test.cpp fuzz/targets_test.cpp
+    LIBRARIES poolcheck_fuzz_targets)
+
+  # Only ci/fuzz builds it, with Clang.
+  add_executable(poolcheck_fuzzer EXCLUDE_FROM_ALL fuzz/main.cpp)
+  target_link_libraries(poolcheck_fuzzer PRIVATE poolcheck_fuzz_targets)
+  target_link_options(poolcheck_fuzzer PRIVATE -fsanitize=fuzzer)
+endif()

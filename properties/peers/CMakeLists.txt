@@ -47,3 +47,9 @@ if(TARGET xnnpack_adapter)
   set(NEONPOOL_XNNPACK_VERSION unknown CACHE STRING "The version that reports give for XNNPACK")
   target_compile_definitions(xnnpack_adapter PRIVATE XNNPACK_VERSION="${NEONPOOL_XNNPACK_VERSION}")
 endif()
+
+if(NEONPOOL_TESTS)
+  neonpool_add_test(adapters_test
+    SOURCES adapters_test.cpp LIBRARIES poolcheck_subjects neonpool_reference)
+  target_compile_definitions(adapters_test PRIVATE ADAPTERS="${PROJECT_BINARY_DIR}/lib/neonpool")
+endif()

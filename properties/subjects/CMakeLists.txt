@@ -2,4 +2,12 @@ add_library(poolcheck_subjects STATIC
   library_subjects.cpp plugin_file.cpp plugin_problem.cpp plugin_subjects.cpp select.cpp)
 target_link_libraries(poolcheck_subjects
   PUBLIC poolcheck_cases
-  PRIVATE $<TARGET_NAME_IF_EXISTS:poolcheck_opencl> ${CMAKE_DL_LIBS})
+  PRIVATE poolcheck_opencl ${CMAKE_DL_LIBS})
+
+if(NEONPOOL_TESTS)
+  add_library(test_plugin MODULE test_plugin.c)
+  target_include_directories(test_plugin PRIVATE ${PROJECT_SOURCE_DIR}/kernels/include)
+  neonpool_add_test(subjects_test SOURCES subjects_test.cpp LIBRARIES poolcheck_subjects)
+  target_compile_definitions(subjects_test PRIVATE TEST_PLUGIN="$<TARGET_FILE:test_plugin>")
+  add_dependencies(subjects_test test_plugin)
+endif()

@@ -7,18 +7,14 @@
 
 #include "cases/input_error.h"
 #include "cases/text.h"
-#if __has_include("opencl/subjects.h")
 #include "opencl/subjects.h"
-#endif
 
 namespace poolcheck {
 namespace {
 
 std::vector<Subject> own_subjects(const Selection& selection) {
   const std::string& backend = selection.backend;
-#if __has_include("opencl/subjects.h")
   if (backend == "opencl") return opencl_subjects(selection.device);
-#endif
   if (!selection.device.empty()) throw InputError("--device needs --backend opencl");
   if (backend.empty())
     return selection.plugins.empty() ? library_subjects() : std::vector<Subject>{};
