@@ -111,7 +111,7 @@ TEST(CaseFile, RefusalsNameThePlaceTheFieldAndTheValue) {
   const std::pair<std::string, const char*> refused[] = {
       {with(R"("input": [1, 2], "kernal": [2])"), R"(f.json:2: unknown key "kernal")"},
       {with(R"("input": [1, 2], "expect": {"outputs": []})"), R"(unknown key "expect.outputs")"},
-      {with(R"("input": [1, 2], "input": [3, 4])"), R"(f.json:2:99: duplicate key "input")"},
+      {with(R"("input": [1, 2], "input": [3, 4])"), R"(f.json:2:107: duplicate key "input")"},
       {with(R"("input": [1, 2], "format": 2)"), "format is 2"},
       {with(R"("input": [1, null])"), "input[1] is null"},
       {with(R"("input": [1, "nan:0x1"])"), R"(input[1] is "nan:0x1")"},

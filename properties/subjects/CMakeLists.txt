@@ -3,6 +3,8 @@ add_library(poolcheck_subjects STATIC
 target_link_libraries(poolcheck_subjects
   PUBLIC poolcheck_cases
   PRIVATE poolcheck_opencl ${CMAKE_DL_LIBS})
+# A process has one C++ runtime, so a plug-in that needs a newer one than the system's puts it here.
+target_link_options(poolcheck_subjects INTERFACE "LINKER:-rpath,$ORIGIN/../lib/neonpool/runtime")
 
 if(NEONPOOL_TESTS)
   add_library(test_plugin MODULE test_plugin.c)

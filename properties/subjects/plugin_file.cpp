@@ -70,10 +70,7 @@ void* open_library(const fs::path& file) {
   // Without a folder in its name, dlopen would search the library path.
   const fs::path path = fs::absolute(file);
   if (void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL)) return library;
-  const std::string cause = dlerror();
-  // One that brings a newer C++ runtime than this program's needs a namespace of its own.
-  if (void* library = dlmopen(LM_ID_NEWLM, path.c_str(), RTLD_NOW | RTLD_LOCAL)) return library;
-  throw InputError("it cannot be loaded: " + cause);
+  throw InputError(fmt::format("it cannot be loaded: {}", dlerror()));
 }
 
 // Names become parts of file names and commands.
