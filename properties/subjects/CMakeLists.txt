@@ -3,8 +3,9 @@ add_library(poolcheck_subjects STATIC
 target_link_libraries(poolcheck_subjects
   PUBLIC poolcheck_cases
   PRIVATE poolcheck_opencl ${CMAKE_DL_LIBS})
-# A process has one C++ runtime, so a plug-in that needs a newer one than the system's puts it here.
-target_link_options(poolcheck_subjects INTERFACE "LINKER:-rpath,$ORIGIN/../lib/neonpool/runtime")
+# A process has one C++ runtime. Where a peer needs a newer one than the system's, ci/peers puts it
+# in this folder, which joins the tools' run path in the build tree only.
+target_link_directories(poolcheck_subjects INTERFACE ${PROJECT_BINARY_DIR}/lib/neonpool/runtime)
 
 if(NEONPOOL_TESTS)
   add_library(test_plugin MODULE test_plugin.c)
