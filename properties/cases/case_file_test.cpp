@@ -63,7 +63,8 @@ TEST(Elements, SignsAndPayloadsAreKept) {
 TEST(CaseFile, EveryHalfAndAStrideOfFloatsReadBack) {
   for (const Type type : {Type::f16, Type::f32}) {
     Case value{.description = {.type = type, .shape = {1, 1, 65536}, .global = true}};
-    for (std::uint32_t i = 0; i < 65536; ++i) value.input.push_back(type == Type::f16 ? i : i * 65521);
+    for (std::uint32_t i = 0; i < 65536; ++i)
+      value.input.push_back(type == Type::f16 ? i : i * 65521);
     EXPECT_TRUE(entries(case_text(value)).at(0).value == value);
   }
 }
@@ -97,9 +98,8 @@ TEST(CaseFile, EveryKeyReadsBack) {
 
 TEST(CaseFile, SavedFormsReadLikeTheCleanOne) {
   const std::string bom = "\xEF\xBB\xBF";
-  for (const std::string& text :
-       {kGood + "\r\n" + kGood + "\r\n", bom + kGood + "\n" + bom + kGood,
-        "\n\n" + kGood + "\n \t\n\n" + kGood + "\n\n", kGood + kGood}) {
+  for (const std::string& text : {kGood + "\r\n" + kGood + "\r\n", bom + kGood + "\n" + bom + kGood,
+                                  "\n\n" + kGood + "\n \t\n\n" + kGood + "\n\n", kGood + kGood}) {
     const auto all = entries(text);
     ASSERT_EQ(all.size(), 2U) << text;
     EXPECT_EQ(all[0].value.value().input, (Elements{0x3F800000, 0x40000000}));
@@ -189,7 +189,8 @@ TEST(Npy, ReadsEitherByteOrderAndEitherAxisOrder) {
 TEST(Npy, RefusesAnotherTypeShapeOrLength) {
   const std::string good = npy("<f2", "False", "(6,)");
   EXPECT_TRUE(mentions(read_npy(npy("<f8", "False", "(6,)")).error, "needs float16"));
-  EXPECT_TRUE(mentions(read_npy(npy("<f2", "False", "(1, 3, 2)")).error, "nhwc input is (1, 2, 3)"));
+  EXPECT_TRUE(
+      mentions(read_npy(npy("<f2", "False", "(1, 3, 2)")).error, "nhwc input is (1, 2, 3)"));
   EXPECT_TRUE(mentions(read_npy(good + "xx").error, "14 bytes of data"));
   for (std::size_t length = 0; length < good.size(); length += 3) {
     EXPECT_TRUE(mentions(read_npy(good.substr(0, length)).error, R"(input_file "x.npy": )"));
@@ -199,7 +200,8 @@ TEST(Npy, RefusesAnotherTypeShapeOrLength) {
 TEST(Files, AFolderMeansItsCaseFilesInOrder) {
   const ScratchFolder folder;
   for (const char* name : {"b.json", "a/c.jsonl", "d.npy"}) write_file(folder.path / name, "");
-  EXPECT_EQ(case_files(folder.path), (std::vector{folder.path / "a/c.jsonl", folder.path / "b.json"}));
+  EXPECT_EQ(case_files(folder.path),
+            (std::vector{folder.path / "a/c.jsonl", folder.path / "b.json"}));
 }
 
 TEST(Files, ReadingNamesTheCause) {

@@ -23,8 +23,9 @@ TEST(Descriptor, SetsEachField) {
                                        .output_quant = {{0.5F, 7}},
                                        .output_min = 1,
                                        .output_max = 200};
-  EXPECT_TRUE(parse_descriptor("avg u8 nhwc 1x8x9x10 k=3x2 s=2x1 d=1x2 p=1x0:2 ceil exclude_padding "
-                               "scale=0.5 zp=3 out_zp=7 min=1 max=200") == expected);
+  EXPECT_TRUE(
+      parse_descriptor("avg u8 nhwc 1x8x9x10 k=3x2 s=2x1 d=1x2 p=1x0:2 ceil exclude_padding "
+                       "scale=0.5 zp=3 out_zp=7 min=1 max=200") == expected);
 }
 
 TEST(Descriptor, CanonicalSpellingsStay) {

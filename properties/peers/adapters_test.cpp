@@ -56,7 +56,9 @@ struct Buffers {
     }
   }
 
-  neonpool::Tensors tensors() { return {input.data(), output.data(), indices.data(), indices.data()}; }
+  neonpool::Tensors tensors() {
+    return {input.data(), output.data(), indices.data(), indices.data()};
+  }
 
   std::array<std::uint32_t, kElements> input{}, output{}, indices{};
 };

@@ -116,8 +116,9 @@ TEST(PluginProblem, IsPlainOnlyWithoutAnyOptionThatHasAnEffect) {
   for (const char* rest : {"f32 nchw 1x2x6 k=2 ceil", "u8 nchw 1x2x6 k=2 no_inf min=0"}) {
     EXPECT_TRUE(plain(rest)) << rest;
   }
-  for (const std::string option : {"k=4 ceil", "k=2 p=0:1", "k=2 d=2", "k=2 indices=flat",
-                                   "k=2 max=6", "k=2 out_zp=1", "adaptive=4", "k=2 in_strides=14x7x1"}) {
+  for (const std::string option :
+       {"k=4 ceil", "k=2 p=0:1", "k=2 d=2", "k=2 indices=flat", "k=2 max=6", "k=2 out_zp=1",
+        "adaptive=4", "k=2 in_strides=14x7x1"}) {
     EXPECT_FALSE(plain("u8 nchw 1x2x6 " + option)) << option;
   }
   EXPECT_FALSE(plain("f32 nchw 1x2x6 k=2 no_inf"));

@@ -36,14 +36,14 @@ static bool flaw(const char* name) {
 const poolcheck_plugin* poolcheck_plugin_entry(void) {
   static poolcheck_kernel kernels[2];
   static poolcheck_plugin plugin;
-  kernels[0] = (poolcheck_kernel){.name = "steps",
-                                  .supports = supports,
-                                  .run = flaw("run") ? NULL : run,
-                                  .stage = stage,
-                                  .collect = collect,
-                                  .conventions = {.any_tie_winner = true,
-                                                  .code_slack = flaw("slack") ? 3 : 0.5,
-                                                  .spare_input_bytes = 16}};
+  kernels[0] = (poolcheck_kernel){
+      .name = "steps",
+      .supports = supports,
+      .run = flaw("run") ? NULL : run,
+      .stage = stage,
+      .collect = collect,
+      .conventions = {
+          .any_tie_winner = true, .code_slack = flaw("slack") ? 3 : 0.5, .spare_input_bytes = 16}};
   kernels[1] = kernels[0];
   plugin = (poolcheck_plugin){.interface_version = flaw("version") ? 99 : POOLCHECK_PLUGIN_VERSION,
                               .name = flaw("name") ? "../x" : "test",

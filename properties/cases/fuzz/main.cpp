@@ -16,7 +16,8 @@ const poolcheck::fuzz::Target* target = nullptr;
 extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
   const auto& all = poolcheck::fuzz::targets();
   const char* name = std::getenv("FUZZ_TARGET");
-  const auto found = std::ranges::find(all, name != nullptr ? name : "", &poolcheck::fuzz::Target::name);
+  const auto found =
+      std::ranges::find(all, name != nullptr ? name : "", &poolcheck::fuzz::Target::name);
   if (found == all.end()) throw std::invalid_argument("FUZZ_TARGET names no target; use ci/fuzz");
   target = &*found;
   if (const char* corpus = std::getenv("FUZZ_CORPUS")) {

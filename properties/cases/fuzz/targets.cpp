@@ -19,7 +19,8 @@ namespace {
 using neonpool::Description;
 using neonpool::Dims;
 
-constexpr Limits kSmall{.file_size = 1 << 16, .elements = 1 << 14, .window = 1 << 10, .work = 1 << 18};
+constexpr Limits kSmall{
+    .file_size = 1 << 16, .elements = 1 << 14, .window = 1 << 10, .work = 1 << 18};
 
 void require(bool holds, const std::string& rule) {
   if (!holds) throw std::logic_error(rule);
@@ -71,8 +72,9 @@ bool check_case(std::string_view text) {
   for (const Case& value : cases) {
     const std::string written = case_text(value);
     for_each_case_in(written, "written", kSmall, [&](const CaseEntry& entry) {
-      require(entry.value && case_text(*entry.value) == written && entry.value->input == value.input,
-              "a case reads back: " + written);
+      require(
+          entry.value && case_text(*entry.value) == written && entry.value->input == value.input,
+          "a case reads back: " + written);
     });
   }
   return !cases.empty();
@@ -137,8 +139,17 @@ class DescriptionBytes {
 
   float real() {
     using Range = std::numeric_limits<float>;
-    constexpr std::array kReals{1.0F, 0.0F, -0.0F, 0.3F, -6.0F, 200.0F, 7e4F, Range::denorm_min(),
-                                Range::max(), Range::infinity(), -Range::infinity(),
+    constexpr std::array kReals{1.0F,
+                                0.0F,
+                                -0.0F,
+                                0.3F,
+                                -6.0F,
+                                200.0F,
+                                7e4F,
+                                Range::denorm_min(),
+                                Range::max(),
+                                Range::infinity(),
+                                -Range::infinity(),
                                 Range::quiet_NaN()};
     return kReals.at(next() % kReals.size());
   }
@@ -157,7 +168,9 @@ bool check_plan(std::string_view bytes) {
   if (!shape) {
     const std::string message(shape.status().message());
     require(!message.empty() && !neonpool::Plan::create(d), "a plan refuses it too, and says why");
-    require(source.extreme() || reference::refusal(d), "only the library refuses: " + message);
+    const bool about_a_view = message.find("_strides") != message.npos;  // The reference has none.
+    require(source.extreme() || about_a_view || reference::refusal(d),
+            "only the library refuses: " + message);
     return false;
   }
   const std::string name = descriptor(d);
@@ -202,7 +215,10 @@ const std::vector<Target>& targets() {
         "\n"
         R"({"op":"unpool","type":"f32","layout":"nchw","shape":[1,1,1],"indices":"flat",)"
         R"("output_shape":[1,1,3],"input":[7.038531e-26],"input_indices":[2]})"}},
-      {"plan", check_plan, {std::string(48, '\0'), std::string("\1\2\1\0\0\1\1\2\x0b\x09\0\2\2", 13) + std::string(35, '\0')}}};
+      {"plan",
+       check_plan,
+       {std::string(48, '\0'),
+        std::string("\1\2\1\0\0\1\1\2\x0b\x09\0\2\2", 13) + std::string(35, '\0')}}};
   return all;
 }
 
