@@ -1,0 +1,49 @@
+find_package(benchmark REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Threads REQUIRED)
+find_file(NEONPOOL_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js
+          NO_CMAKE_FIND_ROOT_PATH DOC "Chart.js 3, which is embedded for HTML reports")
+
+add_subdirectory(opencl)
+
+set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
+add_custom_target(poolbench_embedded BYPRODUCTS ${embedded} VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${embedded} -DCHART_JS=${NEONPOOL_CHART_JS}
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake)
+set_source_files_properties(${embedded} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
+
+# What runs in or around a measured call.
+add_library(poolbench_hot OBJECT
+  emulator/guest.cpp measure/stream.cpp measure/timing.cpp measure/worker.cpp measure/workload.cpp)
+target_include_directories(poolbench_hot PUBLIC .)
+target_link_libraries(poolbench_hot PUBLIC
+  poolcheck_subjects neonpool_reference poolbench_opencl benchmark::benchmark OpenMP::OpenMP_CXX)
+
+add_library(poolbench_core STATIC
+  ${embedded} commands.cpp
+  emulator/cycle_model.cpp emulator/region.cpp
+  measure/driver.cpp measure/events.cpp measure/libraries.cpp measure/tally.cpp
+  report/changes.cpp report/csv_report.cpp report/document.cpp report/html_report.cpp
+  report/tables.cpp report/text_report.cpp
+  results/comparison.cpp results/fields.cpp results/result_file.cpp results/results.cpp
+  results/standings.cpp
+  suite/matcher.cpp suite/suite.cpp
+  system/machine.cpp system/process.cpp)
+target_link_libraries(poolbench_core PUBLIC poolbench_hot Boost::headers Threads::Threads)
+set(modules ${CMAKE_INSTALL_LIBDIR}/neonpool)
+file(RELATIVE_PATH installed_modules ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/neonpool)
+set_source_files_properties(system/machine.cpp PROPERTIES COMPILE_DEFINITIONS
+  "POOLBENCH_INSTALLED_MODULES=\"${installed_modules}\";POOLBENCH_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")
+
+add_executable(poolbench main.cpp)
+target_link_libraries(poolbench PRIVATE poolbench_core CLI11::CLI11)
+# Optimizing the rest would double its build, and gain nothing that is measured.
+target_compile_options(poolbench_core PRIVATE -O0)
+target_compile_options(poolbench PRIVATE -O0)
+
+add_library(qemu_counter MODULE emulator/qemu_plugin.cpp)
+target_include_directories(qemu_counter PRIVATE .)
+set_target_properties(qemu_counter PROPERTIES
+  PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/neonpool)
+add_dependencies(poolbench qemu_counter)
+install(TARGETS qemu_counter LIBRARY DESTINATION ${modules})

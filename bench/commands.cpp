@@ -1,0 +1,145 @@
+#include "commands.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <filesystem>
+
+#include "cases/files.h"
+#include "cases/input_error.h"
+#include "embedded.h"
+#include "report/changes.h"
+#include "report/report.h"
+#include "results/result_file.h"
+#include "suite/suite.h"
+
+namespace poolbench {
+namespace {
+
+namespace fs = std::filesystem;
+using poolcheck::InputError;
+
+Suite chosen_suite(const SuiteChoice& choice, const poolcheck::Limits& limits) {
+  Suite suite;
+  if (!choice.descriptors.empty()) {
+    suite = suite_of_patterns(choice.descriptors, limits);
+  } else if (!choice.file.empty()) {
+    suite = parse_suite(poolcheck::read_file(choice.file, limits),
+                        poolcheck::display_name(choice.file), limits);
+  } else {
+    suite = parse_suite(embedded::suite, "the built-in suite", limits);
+  }
+  return narrow(std::move(suite), choice.tags, choice.filter);
+}
+
+/// Before the work, and not after it: the file can be written, and is none of the other files.
+void check_destination(const std::string& out, const std::vector<std::string>& others) {
+  if (out.empty()) return;
+  const fs::path target = fs::weakly_canonical(fs::absolute(out));
+  for (const std::string& other : others) {
+    if (!other.empty() && fs::weakly_canonical(fs::absolute(other)) == target) {
+      throw InputError(fmt::format("writing {} would replace {}", out, other));
+    }
+  }
+  if (fs::is_other(out)) return;
+  if (is_directory(target)) throw InputError(fmt::format("cannot write {}: it is a folder", out));
+  fs::path folder = target.parent_path();
+  while (!exists(folder)) folder = folder.parent_path();
+  if (access((folder / ".").c_str(), W_OK) != 0) {
+    throw InputError(fmt::format("cannot write {}: {}", out, std::strerror(errno)));
+  }
+}
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw InputError(fmt::format("cannot write to standard output: {}", std::strerror(errno)));
+  }
+}
+
+}  // namespace
+
+int list(const SuiteChoice& choice, const poolcheck::Limits& limits) {
+  constexpr auto kLeft = Table::Align::left;
+  Table table{.columns = {{"configuration", kLeft}, {"layer", kLeft}, {"tags", kLeft}}};
+  for (const Configuration& each : chosen_suite(choice, limits)) {
+    table.rows.push_back({each.descriptor, each.layer, fmt::to_string(fmt::join(each.tags, " "))});
+  }
+  Document document(Document::Style::terminal);
+  document.table(table);
+  print(document.text());
+  return 0;
+}
+
+int run(const RunCommand& command, const poolcheck::Limits& limits) {
+  if (!command.google_out.empty() &&
+      (command.options.job.metric != Metric::time || command.options.job.backend == "opencl")) {
+    throw InputError("--benchmark-out is for --metric time on the CPU");
+  }
+  const Suite suite = chosen_suite(command.suite, limits);
+  check_destination(command.out, {command.suite.file, command.google_out});
+  check_destination(command.google_out, {command.suite.file});
+
+  const Run run = measure(suite, command.options);
+  const auto& rows = run.results.rows;
+  const bool any_value = std::ranges::any_of(rows, &Row::measured);
+  const bool any_fault = std::ranges::any_of(rows, &Row::is_own_fault);
+  // The table goes first: if the disk is full, it still holds the figures.
+  const std::string table = run.hot_blocks + text_report({run.results}, Document::Style::terminal);
+  std::fwrite(table.data(), 1, table.size(), stdout);
+  std::fflush(stdout);
+  if (any_value && !command.out.empty())
+    poolcheck::write_file(command.out, results_text(run.results));
+  if (any_value && !command.google_out.empty())
+    poolcheck::write_file(command.google_out, run.google_json);
+  if (std::ferror(stdout) != 0) throw InputError("cannot write to standard output");
+  if (any_fault) {
+    fmt::print(stderr, "poolbench: a kernel failed or gave a wrong result\n");
+    return 1;
+  }
+  if (!any_value)
+    throw InputError("nothing was measured: no chosen kernel can run these configurations");
+  return 0;
+}
+
+int report(const ReportCommand& command, const poolcheck::Limits& limits) {
+  const auto extension = fs::path(command.out).extension();
+  if (!command.out.empty() && extension != ".html" && extension != ".md" && extension != ".csv") {
+    throw InputError(fmt::format("--out {} must end in .html, .md or .csv", command.out));
+  }
+  check_destination(command.out, command.files);
+  std::vector<Results> files;
+  files.reserve(command.files.size());
+  for (const std::string& file : command.files) files.push_back(read_results(file, limits));
+  const auto date = [](const Results& file) { return file.about("date"); };
+  if (std::ranges::none_of(files, &std::string::empty, date))
+    std::ranges::stable_sort(files, {}, date);
+
+  if (command.out.empty()) {
+    print(text_report(files, Document::Style::terminal));
+  } else {
+    poolcheck::write_file(command.out, extension == ".html" ? html_report(files)
+                                       : extension == ".csv"
+                                           ? csv_report(files)
+                                           : text_report(files, Document::Style::markdown));
+  }
+  return 0;
+}
+
+int compare(const CompareCommand& command, const poolcheck::Limits& limits) {
+  check_destination(command.out, {command.before, command.after});
+  const Results before = read_results(command.before, limits);
+  const Results after = read_results(command.after, limits);
+  const Comparison comparison = compare(before, after, command.options);
+  const auto text = [&](Document::Style style) {
+    Document document(style);
+    write_comparison(document, comparison);
+    return document.text();
+  };
+  if (!command.out.empty()) poolcheck::write_file(command.out, text(Document::Style::markdown));
+  print(text(Document::Style::terminal));
+  return comparison.failed() ? 1 : 0;
+}
+
+}  // namespace poolbench

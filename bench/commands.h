@@ -1,0 +1,41 @@
+// poolbench's commands. Each returns its exit code, or throws `InputError`.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cases/limits.h"
+#include "measure/driver.h"
+#include "results/comparison.h"
+
+namespace poolbench {
+
+struct SuiteChoice {
+  std::vector<std::string> descriptors;
+  std::string file;  ///< Without it and without descriptors, the built-in suite.
+  std::vector<std::string> tags;
+  std::string filter;
+};
+
+struct RunCommand {
+  SuiteChoice suite;
+  RunOptions options;
+  std::string out, google_out;
+};
+
+struct ReportCommand {
+  std::vector<std::string> files;
+  std::string out;
+};
+
+struct CompareCommand {
+  std::string before, after, out;
+  CompareOptions options;
+};
+
+int list(const SuiteChoice& choice, const poolcheck::Limits& limits);
+int run(const RunCommand& command, const poolcheck::Limits& limits);
+int report(const ReportCommand& command, const poolcheck::Limits& limits);
+int compare(const CompareCommand& command, const poolcheck::Limits& limits);
+
+}  // namespace poolbench

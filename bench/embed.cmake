@@ -1,0 +1,22 @@
+# Run at every build, with OUTPUT and CHART_JS: writes the source behind embedded.h, if it changed.
+execute_process(COMMAND git describe --always --dirty --exclude=* --abbrev=10
+  WORKING_DIRECTORY ${CMAKE_CURRENT_LIST_DIR}
+  OUTPUT_VARIABLE commit OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+if(NOT commit)
+  set(commit unknown)
+endif()
+file(READ ${CMAKE_CURRENT_LIST_DIR}/suite/suite.json suite)
+foreach(kind html css js)
+  file(READ ${CMAKE_CURRENT_LIST_DIR}/report/page.${kind} page_${kind})
+endforeach()
+if(CHART_JS)
+  file(READ ${CHART_JS} chart_js)
+endif()
+
+set(definitions "")
+foreach(name commit suite page_html page_css page_js chart_js)
+  string(APPEND definitions
+    "const std::string_view poolbench::embedded::${name} = R\"embedded(${${name}})embedded\"sv;\n")
+endforeach()
+file(CONFIGURE OUTPUT ${OUTPUT} @ONLY CONTENT
+  "#include \"embedded.h\"\nusing namespace std::literals;\n@definitions@")

@@ -1,0 +1,63 @@
+#include "emulator/region.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/core/demangle.hpp>
+#include <sstream>
+
+#include "cases/input_error.h"
+#include "system/process.h"
+
+namespace poolbench {
+
+std::map<std::uint32_t, std::string> disassemble(Code code) {
+  std::ranges::sort(code);
+  code.erase(std::unique(code.begin(), code.end()), code.end());
+  std::string bytes;
+  for (const std::uint32_t word : code) {
+    bytes +=
+        fmt::format("{} {} {} {}\n", word & 0xFF, word >> 8 & 0xFF, word >> 16 & 0xFF, word >> 24);
+  }
+  std::istringstream listing(output_of({tool(Tool::disassembler), "--disassemble",
+                                        "-triple=aarch64", "-mattr=+v8.6a,+fullfp16,+fp16fml"},
+                                       bytes));
+  std::vector<std::string> lines;
+  for (std::string line; std::getline(listing >> std::ws, line);) {
+    if (line.starts_with('.')) continue;
+    line.erase(std::min(line.find("//"), line.size()));
+    line.erase(line.find_last_not_of(' ') + 1);
+    std::ranges::replace(line, '\t', ' ');
+    lines.push_back(line);
+  }
+  if (lines.size() != code.size()) {
+    throw poolcheck::InputError(fmt::format("{} decoded {} of {} instructions",
+                                            tool(Tool::disassembler), lines.size(), code.size()));
+  }
+  std::map<std::uint32_t, std::string> text;
+  for (std::size_t i = 0; i < code.size(); ++i) text[code[i]] = lines[i];
+  return text;
+}
+
+std::string hottest_blocks(const Region& region, std::size_t count) {
+  auto blocks = region.blocks;
+  std::ranges::stable_sort(blocks, std::greater{}, &Region::Block::instructions);
+  blocks.resize(std::min(count, blocks.size()));
+  Code code;
+  for (const auto& block : blocks) code.insert(code.end(), block.code.begin(), block.code.end());
+  const auto assembly = disassemble(code);
+
+  std::string text;
+  for (const auto& block : blocks) {
+    text += fmt::format("  {:.1f}%  {} runs of {} instructions  {:.160}\n",
+                        100.0 * block.instructions() / region.instructions(), block.runs,
+                        block.code.size(), boost::core::demangle(block.symbol.c_str()));
+    for (std::size_t i = 0; i < block.code.size(); ++i) {
+      text += fmt::format("    {:06x}  {}\n", (block.address + 4 * i) & 0xFFFFFF,
+                          assembly.at(block.code[i]));
+    }
+  }
+  return text;
+}
+
+}  // namespace poolbench

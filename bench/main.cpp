@@ -1,0 +1,183 @@
+// poolbench's command line.
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+
+#include "cases/names.h"
+#include "commands.h"
+#include "emulator/cycle_model.h"
+#include "measure/worker.h"
+#include "neonpool/kernels.h"
+#include "system/machine.h"
+
+namespace poolbench {
+namespace {
+
+constexpr int kBadInput = 2;
+
+/// An option that is given once for each value, and so leaves the positional arguments alone.
+CLI::Option* add_repeated(CLI::App& app, const std::string& name, std::vector<std::string>& values,
+                          const std::string& help) {
+  return app.add_option(name, values, help + " (repeatable)")->allow_extra_args(false);
+}
+
+void add_number(CLI::App& app, const std::string& name, int& value, int least, int most,
+                const std::string& help) {
+  app.add_option(name, value, help)->check(CLI::Range(least, most))->capture_default_str();
+}
+
+void add_suite_options(CLI::App& app, SuiteChoice& choice) {
+  auto* descriptors = app.add_option(
+      "DESCRIPTOR", choice.descriptors,
+      "Configurations in place of the suite; {f32,u8} and {1..130} stand for each in turn");
+  app.add_option("--suite", choice.file, "A suite file in place of the built-in one")
+      ->excludes(descriptors);
+  add_repeated(app, "--tag", choice.tags,
+               "Only this part of the suite: networks, core, variants, windows, batch, tiny, quick")
+      ->delimiter(',');
+  app.add_flag_callback(
+      "--quick", [&choice] { choice.tags.emplace_back("quick"); }, "The same as --tag quick");
+  app.add_option("--filter", choice.filter,
+                 "Only where the descriptor or the layer's name matches this regular expression");
+}
+
+void add_run_options(CLI::App& app, RunCommand& command) {
+  RunOptions& options = command.options;
+  Job& job = options.job;
+  add_suite_options(app, command.suite);
+  app.add_option("--out", command.out, "Write the results to this JSON file");
+  app.add_option_function<std::string>(
+         "--metric",
+         [&job](const std::string& name) { job.metric = *poolcheck::from_name<Metric>(name); },
+         "Time on this machine (the default), or AArch64 instructions or modelled cycles under "
+         "QEMU")
+      ->check(CLI::IsMember(std::vector<std::string>{"time", "instructions", "cycles"}));
+  add_repeated(app, "--library", job.libraries,
+               "Only this library: neonpool, xnnpack, onednn, acl, stream or a plug-in's name")
+      ->delimiter(',');
+  add_repeated(app, "--plugin", job.plugins, "Also measure the kernels of this plug-in");
+  app.add_option("--backend", job.backend, "Our back end: neon, avx2, portable or opencl");
+  app.add_option(
+      "--kernel", job.kernel,
+      "Force the kernels that match this regular expression, in each library that has any");
+  app.add_option("--device", job.device, "Part of the OpenCL device's name");
+  add_number(app, "--check", job.checked_outputs, 0, 1 << 30,
+             "How many of our outputs the exact reference judges; 0 is all");
+  app.add_flag("--planning", job.planning, "Also measure making each plan");
+
+  add_number(app, "--threads", job.threads, 1, kMostThreads, "Time: the threads of each library");
+  add_number(app, "--passes", options.passes, 1, 1000,
+             "Time: passes over the suite, each in a new process");
+  add_number(app, "--repetitions", job.repetitions, 1, 1000, "Time: samples in each pass");
+  app.add_option_function<int>(
+         "--sample-ms", [&job](int milliseconds) { job.sample_seconds = milliseconds / 1e3; },
+         "Time: the least length of a sample, 2 by default")
+      ->check(CLI::Range(1, 10'000));
+  app.add_option("--benchmark-out", command.google_out, "Time: write Google Benchmark's JSON here");
+
+  add_number(app, "--jobs", options.workers, 1, 256, "Counts: emulators to run at once");
+  app.add_option("--guest", options.guest, "Counts: the aarch64 poolbench, if not build/aarch64's");
+  add_number(app, "--hot", options.hot_blocks, 0, 1000,
+             "Counts: disassemble this many of each kernel's hottest blocks");
+  std::vector<std::string> cores;
+  cores.reserve(kCores.size());
+  for (const Core& core : kCores) cores.emplace_back(core.name);
+  add_repeated(app, "--core", options.cores, "Cycles: the core to model")
+      ->delimiter(',')
+      ->check(CLI::IsMember(cores))
+      ->capture_default_str();
+  add_number(app, "--windows", job.windows, 1, 10'000,
+             "Cycles: the stretches of 2,000 instructions to model in each call");
+  app.footer(R"(Examples:
+  poolbench run --quick --out before.json
+  poolbench run "max f32 nhwc 1x64x112x112 k=3x3 s=2x2 p=1x1" --threads 2
+  poolbench run --metric instructions --library neonpool --tag networks --filter "u8 nhwc"
+  poolbench run --metric instructions --library neonpool "max u8 nhwc 1x{1..130}x28x28 k=2x2"
+  poolbench run --metric cycles --core cortex-a55 --hot 3 "avg f16 nhwc 1x2048x7x7 global")");
+}
+
+void add_report_options(CLI::App& app, ReportCommand& command) {
+  app.add_option("FILE", command.files, "Result files; several of one kind make a history")
+      ->required();
+  app.add_option("--out", command.out,
+                 "A .html, .md or .csv file, in place of tables on the terminal");
+  app.footer("Example:\n  poolbench report before.json after.json --out report.html");
+}
+
+void add_compare_options(CLI::App& app, CompareCommand& command) {
+  app.add_option("OLD", command.before, "The earlier result file")->required();
+  app.add_option("NEW", command.after, "The later one")->required();
+  app.add_option_function<double>(
+      "--threshold",
+      [&command](double percent) {
+        if (!(percent >= 0)) throw CLI::ValidationError("--threshold must be 0 or more");
+        command.options.threshold = percent / 100;
+      },
+      "The least change that counts, in percent: by default 10 for time, 1 for instructions, 5 for "
+      "cycles");
+  add_repeated(app, "--library", command.options.libraries,
+               "Whose changes count; by default ours and the plug-ins'")
+      ->delimiter(',');
+  app.add_option("--out", command.out, "Also write the comparison to this Markdown file");
+  app.footer("Example:\n  poolbench compare before.json after.json --out summary.md");
+}
+
+int dispatch(int argc, char** argv) {
+  CLI::App app("Measures pooling kernels beside their peers, and reports on the results.",
+               "poolbench");
+  app.set_version_flag("--version",
+                       fmt::format("poolbench {} ({})", neonpool::version(), commit()));
+  app.require_subcommand(1);
+  app.footer(R"(Examples:
+  poolbench run --quick --out before.json
+  poolbench report before.json --out report.html
+  poolbench compare before.json after.json
+
+Exit codes: 0 all is well; 1 a regression or a wrong result; 2 bad usage or bad input.)");
+
+  std::vector<std::string> limit_changes;
+  const auto add_command = [&](const std::string& name, const std::string& help) {
+    CLI::App* command = app.add_subcommand(name, help);
+    add_repeated(*command, "--limit", limit_changes, poolcheck::limit_help(kBenchLimits));
+    return command;
+  };
+  RunCommand to_run;
+  ReportCommand to_report;
+  CompareCommand to_compare;
+  SuiteChoice to_list;
+  add_run_options(*add_command("run", "Measure the suite, or the given configurations"), to_run);
+  add_report_options(*add_command("report", "Write a report from result files"), to_report);
+  add_compare_options(*add_command("compare", "List what changed; exit with 1 on a regression"),
+                      to_compare);
+  add_suite_options(*add_command("list", "List the configurations that `run` would measure")
+                         ->footer("Example:\n  poolbench list --tag networks --filter ResNet"),
+                    to_list);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kBadInput;
+  }
+
+  poolcheck::Limits limits = kBenchLimits;
+  for (const std::string& change : limit_changes) poolcheck::set_limit(limits, change);
+  if (app.got_subcommand("run")) return run(to_run, limits);
+  if (app.got_subcommand("report")) return report(to_report, limits);
+  if (app.got_subcommand("compare")) return compare(to_compare, limits);
+  return list(to_list, limits);
+}
+
+}  // namespace
+}  // namespace poolbench
+
+int main(int argc, char** argv) {
+  if (argc == 2 && argv[1] == poolbench::kWorkerArgument) {
+    poolbench::work();
+    return 0;
+  }
+  try {
+    return poolbench::dispatch(argc, argv);
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "poolbench: {}\n", error.what());
+    return poolbench::kBadInput;
+  }
+}

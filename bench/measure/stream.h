@@ -1,0 +1,14 @@
+// The floor: loops that read and write as many bytes as a pooling, and compute nothing.
+#pragma once
+
+#include <vector>
+
+#include "subjects/subject.h"
+
+namespace poolbench {
+
+/// One reads everything and then writes; the other alternates, so that both directions to memory
+/// are busy. The faster counts. They move whole blocks of 64 bytes, so they need a `Workload`.
+std::vector<poolcheck::Subject> stream_subjects();
+
+}  // namespace poolbench

@@ -1,0 +1,38 @@
+// Gathers what the workers find, from any thread, and shows the progress.
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "measure/driver.h"
+#include "measure/events.h"
+
+namespace poolbench {
+
+class Tally {
+ public:
+  /// The suite must outlive the tally.
+  Tally(const Suite& suite, int passes) : suite_(suite), steps_(suite.size() * passes) {}
+
+  void add(const Facts& facts);
+  void add(const GoogleReport& report);
+  /// Joins the row with the same kernel's from an earlier pass.
+  void add(const Row& row);
+  void finish(const std::string& descriptor, const std::string& hot_blocks);
+
+  /// The suite's rows in its order, with one row for each library.
+  Run conclude();
+
+ private:
+  const Suite& suite_;
+  std::mutex mutex_;
+  std::size_t steps_, done_ = 0;
+  Results results_;
+  std::map<std::string, std::vector<Row>> rows_;
+  std::map<std::string, std::string> hot_blocks_;
+  std::vector<GoogleReport> google_reports_;
+};
+
+}  // namespace poolbench

@@ -1,0 +1,26 @@
+// Times calls side by side, with Google Benchmark.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "measure/job.h"
+
+namespace poolbench {
+
+struct TimedCall {
+  std::string name;
+  std::function<void()> call;
+  /// Runs before each sample, outside it.
+  std::function<void()> announce;
+  double bytes = 0, elements = 0;
+  /// Filled in: the seconds of one call, for each repetition.
+  std::vector<double> samples;
+};
+
+/// Takes one sample of each call in turn, `job.repetitions` times over, so that a slow spell of the
+/// machine falls on all alike. Returns Google Benchmark's JSON.
+std::string time_calls(std::vector<TimedCall>& calls, const Job& job);
+
+}  // namespace poolbench

@@ -1,0 +1,199 @@
+#include "measure/workload.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <numeric>
+#include <random>
+#include <span>
+
+#include "cases/element.h"
+#include "cases/geometry.h"
+#include "cases/input_error.h"
+#include "neonpool/plan.h"
+#include "reference/reference.h"
+
+namespace poolbench {
+namespace {
+
+using neonpool::Description;
+using neonpool::element_size;
+using neonpool::Indices;
+using neonpool::Op;
+using neonpool::Type;
+using poolcheck::element_count;
+
+constexpr std::size_t kPage = 4096, kCacheLine = 64;
+/// The data repeat, because copying is fast under an emulator. A prime lines up with no extent.
+constexpr std::size_t kPeriod = 16381;
+
+std::size_t round_up(std::size_t size, std::size_t step) { return (size + step - 1) / step * step; }
+
+std::byte* allocate(std::size_t bytes) {
+  void* memory = std::aligned_alloc(kPage, round_up(bytes, kPage) + kPage);
+  if (memory == nullptr) {
+    throw poolcheck::InputError(fmt::format("no memory for a tensor of {} bytes", bytes));
+  }
+  return static_cast<std::byte*>(memory);
+}
+
+/// The elements from a tensor's first to its last, gaps included.
+std::size_t extent(const neonpool::Dims& shape, const neonpool::Dims& strides) {
+  if (strides.empty()) return element_count(shape);
+  return std::inner_product(shape.begin(), shape.end(), strides.begin(), std::int64_t{1}) -
+         std::reduce(strides.begin(), strides.end());
+}
+
+/// Evenly spaced values in a random order, so that no two `f32` taps of a window tie.
+std::vector<std::byte> one_period(Type type) {
+  std::vector<std::uint32_t> ranks(kPeriod);
+  std::iota(ranks.begin(), ranks.end(), 0);
+  std::shuffle(ranks.begin(), ranks.end(), std::minstd_rand(kPeriod));
+  std::vector<std::byte> bytes(kPeriod * element_size(type));
+  for (std::size_t i = 0; i < kPeriod; ++i) {
+    const std::uint32_t bits =
+        neonpool::is_quantized(type)
+            ? ranks[i]
+            : poolcheck::element_bits(type, (2.0 * ranks[i] + 0.5) / kPeriod - 1);
+    std::memcpy(&bytes[i * element_size(type)], &bits, element_size(type));
+  }
+  return bytes;
+}
+
+void fill(std::span<std::byte> tensor, Type type) {
+  static std::array<std::vector<std::byte>, 4> periods;
+  auto& period = periods.at(static_cast<std::size_t>(type));
+  if (period.empty()) period = one_period(type);
+  for (std::size_t done = 0; done < tensor.size(); done += period.size()) {
+    std::memcpy(&tensor[done], period.data(), std::min(period.size(), tensor.size() - done));
+  }
+}
+
+/// The most real taps in a window.
+double window_size(const Description& description) {
+  if (description.adaptive.empty()) {
+    return element_count(poolcheck::with_explicit_window(description).kernel);
+  }
+  double taps = 1;
+  for (std::size_t axis = 0; axis < description.adaptive.size(); ++axis) {
+    taps *= std::ceil(1.0 * description.shape[2 + axis] / description.adaptive[axis]) + 1;
+  }
+  return taps;
+}
+
+/// How far another library's element may be from ours, for inputs within (-1, 1).
+double allowed_distance(const Description& description, const poolcheck::Conventions& conventions) {
+  const bool requantizes =
+      description.output_quant.value_or(description.input_quant) != description.input_quant;
+  if (description.op == Op::unpool || (description.op == Op::max && !requantizes)) return 0;
+  if (neonpool::is_quantized(description.type)) return std::floor(1 + conventions.code_slack);
+  const double bound = (window_size(description) + 4) * 0x1p-24;
+  return bound * (1 + conventions.error_scale) + (description.type == Type::f16 ? 0x1p-11 : 0);
+}
+
+std::uint32_t bits_at(const std::byte* tensor, std::size_t size, std::size_t index) {
+  std::uint32_t bits = 0;
+  std::memcpy(&bits, tensor + index * size, size);
+  return bits;
+}
+
+}  // namespace
+
+Workload::Workload(Description description, std::size_t spare_bytes)
+    : description_(std::move(description)) {
+  const auto output_shape = poolcheck::checked_output_shape(description_);
+  const bool reads_indices = description_.op == Op::unpool;
+  const bool writes_indices = !reads_indices && description_.indices != Indices::none;
+  const std::size_t size = element_size(description_.type);
+  const std::size_t inputs = extent(description_.shape, description_.input_strides);
+  outputs_ = extent(output_shape, description_.output_strides);
+  indices_ = extent(reads_indices ? description_.shape : output_shape, description_.index_strides);
+  const std::size_t input_values = round_up(inputs * size, kCacheLine);
+  const std::size_t output_values = round_up(outputs_ * size, kCacheLine);
+  output_bytes_ = output_values + (writes_indices ? indices_ * sizeof(std::uint32_t) : 0);
+
+  input_.reset(allocate(input_values + (reads_indices ? indices_ * sizeof(std::uint32_t) : 0) +
+                        spare_bytes));
+  output_.reset(allocate(output_bytes_));
+  tensors_ = {.input = input_.get(), .output = output_.get()};
+  if (writes_indices) {
+    tensors_.output_indices = reinterpret_cast<std::uint32_t*>(output_.get() + output_values);
+  }
+  if (reads_indices) {
+    tensors_.input_indices = reinterpret_cast<std::uint32_t*>(input_.get() + input_values);
+    make_unpooling_input();
+  } else {
+    fill({input_.get(), inputs * size}, description_.type);
+  }
+  poison_output();
+}
+
+// The values and indices come from a real pooling, as they do in a network. Flat indices need no
+// geometry; without one, adaptive pooling gives each value a place near its own.
+void Workload::make_unpooling_input() {
+  Description pooling = description_;
+  pooling.op = Op::max;
+  pooling.shape = std::exchange(pooling.output_shape, {});
+  std::swap(pooling.input_strides, pooling.output_strides);
+  if (pooling.kernel.empty() && !pooling.global) {
+    pooling.adaptive.assign(description_.shape.begin() + 2, description_.shape.end());
+  }
+  const auto plan = neonpool::Plan::create(pooling);
+  if (!plan || plan->output_shape() != description_.shape) {
+    throw poolcheck::InputError("no max pooling of its output gives the input of this unpooling");
+  }
+  fill({output_.get(), outputs_ * element_size(pooling.type)}, pooling.type);
+  std::vector<std::byte> workspace(plan->workspace_size());
+  const auto status =
+      plan->run({.input = output_.get(),
+                 .output = input_.get(),
+                 .output_indices = const_cast<std::uint32_t*>(tensors_.input_indices)},
+                workspace);
+  if (!status) throw poolcheck::InputError(std::string(status.message()));
+}
+
+void Workload::poison_output() { std::memset(output_.get(), 0x7B, output_bytes_); }
+
+std::optional<std::string> Workload::reference_mismatch(int sample) const {
+  const auto verdict = reference::judge(description_, tensors_, {.sample = sample});
+  if (verdict.ok()) return std::nullopt;
+  return "against the reference: " + reference::describe(description_, verdict.mismatches.front());
+}
+
+void Workload::keep_as_expected() {
+  expected_.assign(output_.get(), output_.get() + output_bytes_);
+}
+
+std::optional<std::string> Workload::mismatch(const poolcheck::Conventions& conventions) const {
+  if (std::memcmp(expected_.data(), output_.get(), output_bytes_) == 0) return std::nullopt;
+  const Type type = description_.type;
+  const double allowed = allowed_distance(description_, conventions);
+  for (std::size_t i = 0; i < outputs_; ++i) {
+    const std::uint32_t ours = bits_at(expected_.data(), element_size(type), i);
+    const std::uint32_t theirs = bits_at(output_.get(), element_size(type), i);
+    if (ours == theirs || std::abs(poolcheck::element_value(type, ours) -
+                                   poolcheck::element_value(type, theirs)) <= allowed) {
+      continue;
+    }
+    return fmt::format("element {} is {}, where ours is {}", i,
+                       poolcheck::element_text(type, theirs), poolcheck::element_text(type, ours));
+  }
+  // Only `f32` data are free of ties.
+  if (tensors_.output_indices == nullptr || (conventions.any_tie_winner && type != Type::f32)) {
+    return std::nullopt;
+  }
+  const std::byte* kept =
+      expected_.data() + (reinterpret_cast<std::byte*>(tensors_.output_indices) - output_.get());
+  for (std::size_t i = 0; i < indices_; ++i) {
+    const std::uint32_t ours = bits_at(kept, sizeof ours, i);
+    if (tensors_.output_indices[i] != ours) {
+      return fmt::format("index {} is {}, where ours is {}", i, tensors_.output_indices[i], ours);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace poolbench

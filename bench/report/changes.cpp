@@ -1,0 +1,78 @@
+#include "report/changes.h"
+
+#include <fmt/format.h>
+
+#include "results/standings.h"
+
+namespace poolbench {
+namespace {
+
+constexpr auto kLeft = Table::Align::left;
+
+std::string percent(double ratio) { return fmt::format("{:+.1f}%", 100 * (ratio - 1)); }
+
+std::string measure_of(const Row& row) {
+  return Standings{row.metric, row.core, row.backend, row.threads}.title();
+}
+
+Table table_of(const std::vector<Change>& changes) {
+  Table table{.columns = {{"configuration", kLeft},
+                          {"library", kLeft},
+                          {"measure", kLeft},
+                          {"old"},
+                          {"new"},
+                          {"change"},
+                          {"noise"},
+                          {"note", kLeft}}};
+  for (const Change change : changes) {
+    const Row &before = *change.before, &after = *change.after;
+    const bool sampled = !before.samples.empty() || !after.samples.empty();
+    const std::string kernels =
+        before.kernel == after.kernel ? "" : fmt::format("{}, was {}", after.kernel, before.kernel);
+    table.rows.push_back(
+        {after.descriptor, after.library, measure_of(after), value_text(before), value_text(after),
+         after.measured() ? percent(change.ratio()) : "",
+         sampled ? fmt::format("{:.1f}%", 100 * std::max(noise(before), noise(after))) : "",
+         after.measured() ? kernels : after.detail});
+  }
+  return table;
+}
+
+Table table_of(const std::vector<const Row*>& rows) {
+  Table table{
+      .columns = {{"configuration", kLeft}, {"library", kLeft}, {"measure", kLeft}, {"value"}}};
+  for (const Row* row : rows) {
+    table.rows.push_back({row->descriptor, row->library, measure_of(*row), value_text(*row)});
+  }
+  return table;
+}
+
+}  // namespace
+
+void write_comparison(Document& document, const Comparison& comparison) {
+  document.heading(comparison.failed() ? "Slower than before" : "No regression");
+  for (const std::string& warning : comparison.warnings) document.paragraph("Warning: " + warning);
+  const auto section = [&](std::string_view caption, const std::vector<Change>& changes) {
+    if (changes.empty()) return;
+    document.paragraph(caption);
+    document.table(table_of(changes));
+  };
+  section("Regressions:", comparison.regressions);
+  section("No longer measured:", comparison.lost);
+  section("Gains:", comparison.gains);
+  document.folded_table("Changes within the noise", table_of(comparison.unclear));
+  document.folded_table("Changes of other libraries, which do not count",
+                        table_of(comparison.others));
+  document.folded_table("Added", table_of(comparison.added));
+  document.folded_table("Missing", table_of(comparison.missing));
+  const Spread spread = spread_of(comparison.ratios);
+  document.paragraph(fmt::format(
+      "{} compared{}: {} slower, {} faster, {} within the noise; {} no longer measured, {} added, "
+      "{} missing.",
+      spread.count,
+      spread.count == 0 ? "" : fmt::format(" (geometric mean {})", percent(spread.mean)),
+      comparison.regressions.size(), comparison.gains.size(), comparison.unclear.size(),
+      comparison.lost.size(), comparison.added.size(), comparison.missing.size()));
+}
+
+}  // namespace poolbench

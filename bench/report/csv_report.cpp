@@ -1,0 +1,48 @@
+#include <fmt/format.h>
+
+#include "cases/names.h"
+#include "report/report.h"
+#include "results/result_file.h"
+
+namespace poolbench {
+namespace {
+
+/// Quoted, and led by an apostrophe where a spreadsheet would take it for a formula.
+std::string cell(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(' ');
+  const bool formula = first != std::string_view::npos && text.find_first_of("=+-@\t\r\n") == first;
+  std::string quoted = formula ? "\"'" : "\"";
+  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
+}  // namespace
+
+std::string csv_report(const std::vector<Results>& files) {
+  using poolcheck::name_of;
+  std::string text =
+      "file,commit,layer,descriptor,op,type,layout,library,kernel,backend,core,threads,metric,"
+      "outcome,value,noise,bytes,elements,gb_per_second,elements_per_second\n";
+  for (const Results& file : files) {
+    for (const Row& row : file.rows) {
+      const auto description = description_of(row.descriptor);
+      const Traffic traffic = traffic_of(description);
+      const bool timed = row.measured() && row.metric == Metric::time;
+      const auto number = [](bool known, double value) {
+        return known ? fmt::to_string(value) : "";
+      };
+      text += fmt::format("{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{}\n",
+                          cell(file.source), cell(file.about("commit")), cell(row.layer),
+                          cell(row.descriptor), name_of(description.op), name_of(description.type),
+                          name_of(description.layout), cell(row.library), cell(row.kernel),
+                          cell(row.backend), cell(row.core), row.threads, name_of(row.metric),
+                          name_of(row.outcome), number(row.measured(), row.value),
+                          number(!row.samples.empty(), noise(row)), traffic.bytes(),
+                          traffic.input_elements, number(timed, traffic.bytes() / row.value / 1e9),
+                          number(timed, traffic.input_elements / row.value));
+    }
+  }
+  return text;
+}
+
+}  // namespace poolbench

@@ -1,0 +1,74 @@
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "cases/input_error.h"
+#include "cases/names.h"
+#include "embedded.h"
+#include "report/report.h"
+#include "report/tables.h"
+
+namespace poolbench {
+namespace {
+
+using nlohmann::json;
+using poolcheck::name_of;
+
+json to_data(const Line& line) {
+  json rows = json::array();
+  for (const auto& [library, row] : line.rows) {
+    rows.push_back({{"library", library},
+                    {"kernel", row->kernel},
+                    {"outcome", name_of(row->outcome)},
+                    {"detail", row->detail},
+                    {"value", row->measured() ? json(row->value) : json()},
+                    {"noise", row->samples.empty() ? json() : json(noise(*row))}});
+  }
+  return {{"descriptor", line.descriptor},
+          {"layer", line.layer},
+          {"op", name_of(line.description.op)},
+          {"type", name_of(line.description.type)},
+          {"layout", name_of(line.description.layout)},
+          {"bytes", line.traffic.bytes()},
+          {"elements", line.traffic.input_elements},
+          {"rows", rows}};
+}
+
+/// JSON without a "<", so that no name can end the script element that holds it.
+std::string page_data(const std::vector<Results>& files) {
+  json editions = json::array();
+  for (const Results& file : files) {
+    for (const Standings& standings : standings_of(file)) {
+      json lines = json::array();
+      for (const Line& line : standings.lines) lines.push_back(to_data(line));
+      editions.push_back({{"title", standings.title()},
+                          {"metric", name_of(standings.metric)},
+                          {"method", standings.method()},
+                          {"source", file.source},
+                          {"commit", file.about("commit")},
+                          {"provenance", provenance(file)},
+                          {"rivals", standings.rivals},
+                          {"lines", lines}});
+    }
+  }
+  std::string text;
+  for (const char c : editions.dump(-1, ' ', false, json::error_handler_t::replace)) {
+    text += c == '<' ? "\\u003c" : std::string(1, c);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string html_report(const std::vector<Results>& files) {
+  if (embedded::chart_js.empty()) {
+    throw poolcheck::InputError(
+        "this build has no Chart.js for HTML reports; install libjs-chart.js and configure again, "
+        "or write Markdown or CSV");
+  }
+  return fmt::format(fmt::runtime(embedded::page_html), fmt::arg("style", embedded::page_css),
+                     fmt::arg("data", page_data(files)), fmt::arg("chart_js", embedded::chart_js),
+                     fmt::arg("script", embedded::page_js));
+}
+
+}  // namespace poolbench

@@ -1,0 +1,17 @@
+// Results as tables of text.
+#pragma once
+
+#include "report/document.h"
+#include "results/results.h"
+#include "results/standings.h"
+
+namespace poolbench {
+
+/// The machine, the build and the libraries' versions, in one sentence.
+std::string provenance(const Results& results);
+
+/// Every configuration, and the geometric means for each layout and type. The means come last on a
+/// terminal, where the end is what stays in view, and first in Markdown.
+void write_standings(Document& document, const Standings& standings, const Results& results);
+
+}  // namespace poolbench

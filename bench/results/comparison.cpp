@@ -1,0 +1,105 @@
+#include "results/comparison.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "cases/input_error.h"
+
+namespace poolbench {
+namespace {
+
+/// Instructions repeat exactly. Cycles move by a few percent when the sampled windows shift.
+double usual_threshold(Metric metric) {
+  constexpr std::array<double, 3> kThresholds{0.10, 0.01, 0.05};
+  return kThresholds.at(static_cast<std::size_t>(metric));
+}
+
+/// A quantile of the row's samples, on the scale of its value.
+double at(const Row& row, double fraction) {
+  if (row.samples.empty()) return row.value;
+  return row.value * quantile(row.samples, fraction) / quantile(row.samples, 0.5);
+}
+
+/// Other work on a machine only ever adds time, so the fastest samples are the steadiest: they
+/// must have slowed as well. And most of the slower row must lie above most of the faster.
+bool clearly_slower(const Row& slow, const Row& fast, double threshold) {
+  return at(slow, 0) > at(fast, 0) * (1 + threshold) && at(slow, 0.25) > at(fast, 0.75);
+}
+
+void warn_of_differences(const Results& before, const Results& after,
+                         std::vector<std::string>& warnings) {
+  for (const std::string key : {"cpu", "cores", "device", "driver", "compiler"}) {
+    if (before.about(key) == after.about(key)) continue;
+    warnings.push_back(fmt::format("the {} differ: {} was \"{}\" and is \"{}\"",
+                                   key == "compiler" ? "builds" : "machines", key,
+                                   before.about(key), after.about(key)));
+  }
+  for (const auto& [library, version] : before.versions) {
+    const auto now = after.versions.find(library);
+    if (is_bystander(library) && now != after.versions.end() && now->second != version) {
+      warnings.push_back(fmt::format("{} was version {} and is {}", library, version, now->second));
+    }
+  }
+}
+
+void classify(Change change, bool counts, const CompareOptions& options, Comparison& comparison) {
+  const Row &before = *change.before, &after = *change.after;
+  if (!after.measured()) {
+    if (counts) comparison.lost.push_back(change);
+    return;
+  }
+  if (counts) comparison.ratios.push_back(change.ratio());
+  const double threshold = options.threshold.value_or(usual_threshold(before.metric));
+  const bool slower = after.value > before.value;
+  const Row &slow = slower ? after : before, &fast = slower ? before : after;
+  if (slow.value <= fast.value * (1 + threshold)) return;
+  if (!clearly_slower(slow, fast, threshold)) {
+    if (counts) comparison.unclear.push_back(change);
+  } else if (!counts) {
+    comparison.others.push_back(change);
+  } else {
+    (slower ? comparison.regressions : comparison.gains).push_back(change);
+  }
+}
+
+}  // namespace
+
+Comparison compare(const Results& before, const Results& after, const CompareOptions& options) {
+  const auto counts = [&](const Row& row) {
+    return options.libraries.empty() ? !is_bystander(row.library)
+                                     : std::ranges::count(options.libraries, row.library) != 0;
+  };
+  std::map<decltype(Row().identity()), const Row*> earlier;
+  for (const Row& row : before.rows) {
+    if (row.measured()) earlier[row.identity()] = &row;
+  }
+  Comparison comparison;
+  for (const Row& row : after.rows) {
+    if (const auto match = earlier.extract(row.identity())) {
+      classify({match.mapped(), &row}, counts(row), options, comparison);
+    } else if (row.measured() && counts(row)) {
+      comparison.added.push_back(&row);
+    }
+  }
+  for (const auto& [identity, row] : earlier) {
+    if (counts(*row)) comparison.missing.push_back(row);
+  }
+  if (comparison.ratios.empty() && comparison.lost.empty()) {
+    throw poolcheck::InputError(fmt::format(
+        "{} and {} have nothing in common: no row of {} has the same descriptor, metric, threads, "
+        "back end and core in both",
+        before.source, after.source,
+        options.libraries.empty() ? "neonpool or a plug-in (see --library)"
+                                  : fmt::to_string(fmt::join(options.libraries, " or "))));
+  }
+  for (auto* changes : {&comparison.regressions, &comparison.gains, &comparison.unclear}) {
+    std::ranges::stable_sort(*changes, std::greater{},
+                             [](Change change) { return std::abs(std::log(change.ratio())); });
+  }
+  warn_of_differences(before, after, comparison.warnings);
+  return comparison;
+}
+
+}  // namespace poolbench

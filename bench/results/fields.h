@@ -1,0 +1,26 @@
+// What suites and result files need beyond `JsonField`. Everything throws `InputError`.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cases/json_field.h"
+#include "cases/limits.h"
+
+namespace poolbench {
+
+/// Parses a text of format 1 and hands it to `read`, whose errors then name the source.
+void read_document(std::string_view text, const std::string& source,
+                   const poolcheck::Limits& limits,
+                   const std::function<void(const poolcheck::JsonField&)>& read);
+
+/// Hands `read` each item of the list under `key`, if there is one. Its errors then name the item.
+void for_each_item(const poolcheck::JsonField& object, std::string_view key,
+                   const std::function<void(const poolcheck::JsonField&)>& read);
+
+/// The text under `key`, or an empty one.
+std::string optional_text(const poolcheck::JsonField& object, std::string_view key);
+
+}  // namespace poolbench

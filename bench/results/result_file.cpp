@@ -1,0 +1,159 @@
+#include "results/result_file.h"
+
+#include <fmt/format.h>
+
+#include <limits>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "cases/descriptor.h"
+#include "cases/files.h"
+#include "cases/input_error.h"
+#include "cases/json.h"
+#include "cases/names.h"
+#include "cases/text.h"
+#include "results/fields.h"
+
+namespace poolbench {
+namespace {
+
+using poolcheck::InputError;
+using poolcheck::json_string;
+using poolcheck::JsonField;
+using poolcheck::name_of;
+
+// Ratios and sums of such numbers stay finite.
+constexpr double kSmallest = 1e-30, kLargest = 1e30;
+
+double amount(const JsonField& field, double least) {
+  const auto& value = field.json();
+  if (!value.is_number() || value < least || value > kLargest) {
+    field.refuse(fmt::format("a number from {} to {}", least, kLargest));
+  }
+  return value.get<double>();
+}
+
+/// Other tools may add what they like to the context; whatever it is, it is shown as text.
+std::map<std::string, std::string> as_texts(const std::optional<JsonField>& object) {
+  std::map<std::string, std::string> texts;
+  if (!object) return texts;
+  if (!object->json().is_object()) object->refuse("an object");
+  for (const auto& item : object->json().items()) {
+    const auto& value = item.value();
+    texts[item.key()] = value.is_string() ? value.get<std::string>() : value.dump();
+  }
+  return texts;
+}
+
+std::string members(const std::map<std::string, std::string>& texts) {
+  std::vector<std::string> all;
+  all.reserve(texts.size());
+  for (const auto& [key, text] : texts) all.push_back(json_string(key) + ": " + json_string(text));
+  return fmt::to_string(fmt::join(all, ", "));
+}
+
+}  // namespace
+
+neonpool::Description description_of(const std::string& descriptor) {
+  constexpr auto kAny = std::numeric_limits<std::uint64_t>::max();
+  return poolcheck::parse_descriptor(descriptor, {.elements = kAny, .window = kAny, .work = kAny});
+}
+
+Row parse_row(const nlohmann::json& object) {
+  const JsonField fields(object);
+  const auto optional_amount = [&](std::string_view key) {
+    const auto field = fields.find(key);
+    return field ? std::optional(amount(*field, 0)) : std::nullopt;
+  };
+  Row row{.descriptor = poolcheck::descriptor(description_of(fields.at("descriptor").text())),
+          .library = fields.at("library").text(),
+          .backend = optional_text(fields, "backend"),
+          .core = optional_text(fields, "core"),
+          .metric = fields.at("metric").choice<Metric>(),
+          .layer = optional_text(fields, "layer"),
+          .kernel = optional_text(fields, "kernel"),
+          .detail = optional_text(fields, "detail"),
+          .planning = optional_amount("planning"),
+          .upload = optional_amount("upload"),
+          .download = optional_amount("download"),
+          .workspace_bytes = optional_amount("workspace_bytes")};
+  if (const auto threads = fields.find("threads")) row.threads = threads->integer(1, kMostThreads);
+  if (const auto outcome = fields.find("outcome")) row.outcome = outcome->choice<Outcome>();
+  if (row.measured()) row.value = amount(fields.at("value"), 0);
+  for_each_item(fields, "samples",
+                [&](const JsonField& sample) { row.samples.push_back(amount(sample, kSmallest)); });
+  return row;
+}
+
+std::string row_text(const Row& row) {
+  std::string text = "{\"descriptor\": " + json_string(row.descriptor);
+  const auto add_text = [&](std::string_view key, std::string_view value) {
+    if (!value.empty()) text += fmt::format(", \"{}\": {}", key, json_string(value));
+  };
+  const auto add_number = [&](std::string_view key, std::optional<double> value) {
+    if (value) text += fmt::format(", \"{}\": {}", key, *value);
+  };
+  add_text("library", row.library);
+  add_text("kernel", row.kernel);
+  add_text("backend", row.backend);
+  add_text("core", row.core);
+  add_number("threads", row.threads);
+  add_text("metric", name_of(row.metric));
+  if (row.measured()) {
+    add_number("value", row.value);
+    add_number("bytes", traffic_of(description_of(row.descriptor)).bytes());
+  } else {
+    add_text("outcome", name_of(row.outcome));
+    add_text("detail", row.detail);
+  }
+  add_text("layer", row.layer);
+  add_number("planning", row.planning);
+  add_number("upload", row.upload);
+  add_number("download", row.download);
+  add_number("workspace_bytes", row.workspace_bytes);
+  if (!row.samples.empty()) {
+    text += fmt::format(R"(, "noise": {:.3g}, "samples": [{}])", noise(row),
+                        fmt::join(row.samples, ", "));
+  }
+  return text + '}';
+}
+
+Results parse_results(std::string_view text, const std::string& source,
+                      const poolcheck::Limits& limits) {
+  Results results{.source = source};
+  std::set<std::tuple<Metric, std::string, int, std::string, std::string, std::string>> seen;
+  const auto add_row = [&](const JsonField& fields) {
+    const Row& row = results.rows.emplace_back(parse_row(fields.json()));
+    if (row.measured()) amount(fields.at("value"), kSmallest);
+    if (!seen.emplace(row.identity()).second) {
+      throw InputError(fmt::format("a second row for {} on \"{}\"", poolcheck::excerpt(row.library),
+                                   row.descriptor));
+    }
+  };
+  read_document(text, source, limits, [&](const JsonField& file) {
+    if (file.at("results").json().empty()) file.at("results").refuse("a list of rows");
+    results.context = as_texts(file.find("context"));
+    results.versions = as_texts(file.find("versions"));
+    for_each_item(file, "results", add_row);
+    for_each_item(file, "skipped", add_row);
+  });
+  return results;
+}
+
+Results read_results(const std::filesystem::path& path, const poolcheck::Limits& limits) {
+  return parse_results(poolcheck::read_file(path, limits), poolcheck::display_name(path), limits);
+}
+
+std::string results_text(const Results& results) {
+  std::vector<std::string> measured, skipped;
+  for (const Row& row : results.rows) {
+    (row.measured() ? measured : skipped).push_back("\n  " + row_text(row));
+  }
+  return fmt::format(
+      "{{\"format\": 1,\n \"context\": {{{}}},\n \"versions\": {{{}}},\n \"results\": [{}],\n"
+      " \"skipped\": [{}]}}\n",
+      members(results.context), members(results.versions), fmt::join(measured, ","),
+      fmt::join(skipped, ","));
+}
+
+}  // namespace poolbench

@@ -1,0 +1,28 @@
+// Result files, format 1. Reading throws `InputError`.
+#pragma once
+
+#include <filesystem>
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <string_view>
+
+#include "cases/limits.h"
+#include "results/results.h"
+
+namespace poolbench {
+
+Results parse_results(std::string_view text, const std::string& source,
+                      const poolcheck::Limits& limits = {});
+Results read_results(const std::filesystem::path& path, const poolcheck::Limits& limits = {});
+
+/// One row on each line, so that a committed file changes by readable differences.
+std::string results_text(const Results& results);
+
+/// One row, as in a file. It also travels this way from the worker.
+std::string row_text(const Row& row);
+Row parse_row(const nlohmann::json& object);
+
+/// The description of a descriptor that a result holds. Nothing is run, so no size is too large.
+neonpool::Description description_of(const std::string& descriptor);
+
+}  // namespace poolbench

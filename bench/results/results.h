@@ -1,0 +1,94 @@
+// Measurements as plain values. docs/benchmarks.md describes the file that holds them.
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+#include "neonpool/description.h"
+
+namespace poolbench {
+
+inline constexpr std::string_view kOurs = "neonpool", kFloor = "stream";
+inline constexpr std::array<std::string_view, 3> kPeers{"xnnpack", "onednn", "acl"};
+
+/// Whether the library is only there to compare with: a peer or the floor. Its faults and its
+/// changes of speed fail no command.
+bool is_bystander(std::string_view library);
+
+inline constexpr int kMostThreads = 1024;
+
+enum class Metric { time, instructions, cycles };
+
+enum class Outcome {
+  measured,
+  unsupported,
+  wrong,   ///< Its output differs from ours, or ours from the reference.
+  failed,  ///< It returned an error or crashed.
+};
+
+constexpr std::array<std::string_view, 3> names(Metric /*any*/) {
+  return {"time", "instructions", "cycles"};
+}
+constexpr std::array<std::string_view, 4> names(Outcome /*any*/) {
+  return {"measured", "unsupported", "wrong", "failed"};
+}
+
+/// One library on one configuration.
+struct Row {
+  std::string descriptor;  ///< Canonical.
+  std::string library, backend, core;
+  int threads = 1;
+  Metric metric = Metric::time;
+
+  std::string layer, kernel;
+  Outcome outcome = Outcome::measured;
+  std::string detail;  ///< Why it was not measured.
+  /// For one call, in the metric's unit. With samples, their median.
+  double value = 0;
+  std::vector<double> samples;
+  /// Costs outside the call, in the same unit.
+  std::optional<double> planning, upload, download;
+  std::optional<double> workspace_bytes;  ///< For each thread.
+
+  bool measured() const { return outcome == Outcome::measured; }
+  bool is_fault() const { return outcome == Outcome::wrong || outcome == Outcome::failed; }
+  bool is_own_fault() const { return is_fault() && !is_bystander(library); }
+  auto identity() const { return std::tie(metric, core, threads, descriptor, library, backend); }
+  bool operator==(const Row&) const = default;
+};
+
+struct Results {
+  std::string source;  ///< The file's name, for messages.
+  std::map<std::string, std::string> context;
+  std::map<std::string, std::string> versions;  ///< Of each library.
+  std::vector<Row> rows;
+
+  /// A field of the context, or nothing.
+  std::string about(const std::string& key) const;
+};
+
+/// What one call moves, if it touches each element and index once.
+struct Traffic {
+  double input_elements = 0, output_elements = 0;
+  double bytes_read = 0, bytes_written = 0;
+
+  double bytes() const { return bytes_read + bytes_written; }
+  /// One instruction for each vector of 16 bytes.
+  double yardstick() const { return bytes() / 16; }
+};
+
+Traffic traffic_of(const neonpool::Description& description);
+
+/// Interpolates between the two nearest samples, of which there must be one at least.
+double quantile(std::vector<double> samples, double fraction);
+
+/// Half the samples' interquartile range, as a fraction of their median. 0 without samples.
+double noise(const Row& row);
+
+}  // namespace poolbench

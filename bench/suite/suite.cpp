@@ -1,0 +1,155 @@
+#include "suite/suite.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "cases/descriptor.h"
+#include "cases/input_error.h"
+#include "cases/text.h"
+#include "results/fields.h"
+#include "suite/matcher.h"
+
+namespace poolbench {
+namespace {
+
+using poolcheck::InputError;
+using poolcheck::JsonField;
+
+constexpr std::size_t kLongestPattern = 4096;
+
+void check_count(std::size_t count) {
+  if (count > kMostConfigurations) {
+    throw InputError(fmt::format("more than {} configurations; measure them in several runs",
+                                 kMostConfigurations));
+  }
+}
+
+std::uint32_t range_end(std::string_view text) {
+  if (const auto value = poolcheck::parse_number<std::uint32_t>(text)) return *value;
+  throw InputError(fmt::format("a range needs whole numbers, not {}", poolcheck::excerpt(text)));
+}
+
+/// What stands between one pair of braces.
+std::vector<std::string> alternatives(std::string_view group) {
+  std::vector<std::string> all;
+  for (const std::string_view item : poolcheck::split(group, ",")) {
+    const std::size_t dots = item.find("..");
+    if (dots == std::string_view::npos) {
+      all.emplace_back(item);
+      continue;
+    }
+    const std::uint64_t first = range_end(item.substr(0, dots));
+    const std::uint64_t last = range_end(item.substr(dots + 2));
+    if (last < first) throw InputError(fmt::format("the range {} is empty", item));
+    check_count(all.size() + (last - first));
+    for (auto i = first; i <= last; ++i) all.push_back(std::to_string(i));
+  }
+  return all;
+}
+
+class SuiteBuilder {
+ public:
+  explicit SuiteBuilder(const poolcheck::Limits& limits) : limits_(limits) {}
+
+  /// A descriptor that is already there keeps its name and gains the tags.
+  void add(const std::string& pattern, const std::string& layer,
+           const std::vector<std::string>& tags) {
+    for (const std::string& text : expand(pattern)) {
+      check_count(++count_);
+      const auto description = poolcheck::parse_descriptor(text, limits_);
+      const auto descriptor = poolcheck::descriptor(description);
+      if (description.shape[0] == 0) throw InputError(descriptor + ": an empty batch is no work");
+      const auto [place, is_new] = places_.emplace(descriptor, suite_.size());
+      if (is_new) suite_.push_back({descriptor, layer});
+      auto& all = suite_[place->second].tags;
+      all.insert(all.end(), tags.begin(), tags.end());
+    }
+  }
+
+  Suite take() { return std::move(suite_); }
+
+ private:
+  poolcheck::Limits limits_;
+  Suite suite_;
+  std::map<std::string, std::size_t> places_;
+  std::size_t count_ = 0;
+};
+
+}  // namespace
+
+std::vector<std::string> expand(std::string_view pattern) {
+  if (pattern.size() > kLongestPattern) {
+    throw InputError(fmt::format("a descriptor is longer than {} characters", kLongestPattern));
+  }
+  std::vector<std::string> texts{""};
+  std::string_view rest = pattern;
+  for (std::size_t open = 0; (open = rest.find('{')) != std::string_view::npos;) {
+    const std::size_t close = rest.find('}', open);
+    if (close == std::string_view::npos) {
+      throw InputError(fmt::format("{}: a brace is not closed", poolcheck::excerpt(pattern)));
+    }
+    const auto choices = alternatives(rest.substr(open + 1, close - open - 1));
+    check_count(texts.size() * choices.size());
+    std::vector<std::string> longer;
+    for (const std::string& text : texts) {
+      for (const std::string& choice : choices) {
+        longer.push_back(fmt::format("{}{}{}", text, rest.substr(0, open), choice));
+      }
+    }
+    texts = std::move(longer);
+    rest.remove_prefix(close + 1);
+  }
+  for (std::string& text : texts) text += rest;
+  return texts;
+}
+
+Suite suite_of_patterns(const std::vector<std::string>& patterns, const poolcheck::Limits& limits) {
+  SuiteBuilder builder(limits);
+  for (const std::string& pattern : patterns) builder.add(pattern, "", {});
+  return builder.take();
+}
+
+Suite parse_suite(std::string_view text, const std::string& source,
+                  const poolcheck::Limits& limits) {
+  constexpr std::array<std::string_view, 3> kFileKeys{"format", "note", "layers"};
+  constexpr std::array<std::string_view, 4> kLayerKeys{"name", "note", "tags", "descriptor"};
+  SuiteBuilder builder(limits);
+  Suite suite;
+  read_document(text, source, limits, [&](const JsonField& file) {
+    file.allow_keys(kFileKeys);
+    for_each_item(file, "layers", [&](const JsonField& layer) {
+      layer.allow_keys(kLayerKeys);
+      std::vector<std::string> tags;
+      for_each_item(layer, "tags", [&](const JsonField& tag) { tags.push_back(tag.text()); });
+      builder.add(layer.at("descriptor").text(), optional_text(layer, "name"), tags);
+    });
+    suite = builder.take();
+    if (suite.empty()) file.at("layers").refuse("a list of layers");
+  });
+  return suite;
+}
+
+Suite narrow(Suite suite, const std::vector<std::string>& tags, const std::string& filter) {
+  std::set<std::string> known;
+  for (const Configuration& each : suite) known.insert(each.tags.begin(), each.tags.end());
+  for (const std::string& tag : tags) {
+    if (!known.contains(tag)) {
+      throw InputError(fmt::format("no configuration has the tag \"{}\"; the tags are: {}", tag,
+                                   fmt::join(known, ", ")));
+    }
+  }
+  const auto matches = matcher("--filter", filter);
+  std::erase_if(suite, [&](const Configuration& each) {
+    const bool tagged =
+        tags.empty() || std::ranges::find_first_of(each.tags, tags) != each.tags.end();
+    return !tagged || !(matches(each.descriptor) || matches(each.layer));
+  });
+  if (suite.empty())
+    throw InputError(fmt::format("--filter \"{}\" matches no configuration", filter));
+  return suite;
+}
+
+}  // namespace poolbench

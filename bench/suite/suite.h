@@ -1,0 +1,37 @@
+// The configurations to measure. Bad input throws `InputError`.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cases/limits.h"
+
+namespace poolbench {
+
+struct Configuration {
+  std::string descriptor;  ///< Canonical.
+  std::string layer;       ///< Where it comes from, such as "ResNet".
+  std::vector<std::string> tags;
+};
+
+/// In order, and with no descriptor twice.
+using Suite = std::vector<Configuration>;
+
+inline constexpr std::size_t kMostConfigurations = 20'000;
+
+/// The limits on a measured configuration, which no exact reference has to compute in full.
+inline constexpr poolcheck::Limits kBenchLimits{.elements = 1U << 29, .work = 1ULL << 33};
+
+/// Every text that a pattern stands for: "{f32,u8}" is each of these, and "{1..3}" is 1, 2 and 3.
+std::vector<std::string> expand(std::string_view pattern);
+
+Suite suite_of_patterns(const std::vector<std::string>& patterns, const poolcheck::Limits& limits);
+Suite parse_suite(std::string_view text, const std::string& source,
+                  const poolcheck::Limits& limits);
+
+/// Keeps what has one of the tags, if there are any, and a match of `filter` in its descriptor or
+/// its layer's name. It is an error if nothing is left.
+Suite narrow(Suite suite, const std::vector<std::string>& tags, const std::string& filter);
+
+}  // namespace poolbench
