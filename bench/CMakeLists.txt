@@ -47,3 +47,19 @@ set_target_properties(qemu_counter PROPERTIES
   PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/neonpool)
 add_dependencies(poolbench qemu_counter)
 install(TARGETS qemu_counter LIBRARY DESTINATION ${modules})
+
+if(NEONPOOL_TESTS)
+  add_library(planted_timing MODULE testing/planted_plugin.c)
+  target_include_directories(planted_timing PRIVATE ${PROJECT_SOURCE_DIR}/kernels/include)
+  set_target_properties(planted_timing PROPERTIES
+    PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+endif()
+# These tests start the host's tools, and reach a cross build through the emulator.
+if(NEONPOOL_TESTS AND NOT CMAKE_CROSSCOMPILING)
+  neonpool_add_test(bench_test LIBRARIES poolbench_core SOURCES
+    commands_test.cpp emulator/cycle_model_test.cpp report/report_test.cpp
+    results/results_test.cpp suite/suite_test.cpp)
+  target_compile_definitions(bench_test PRIVATE POOLBENCH_BUILD="${PROJECT_BINARY_DIR}"
+    POOLBENCH_BROWSER="${CMAKE_CURRENT_SOURCE_DIR}/testing/browser")
+  add_dependencies(bench_test poolbench planted_timing)
+endif()

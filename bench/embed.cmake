@@ -1,4 +1,5 @@
 # Run at every build, with OUTPUT and CHART_JS: writes the source behind embedded.h, if it changed.
+cmake_minimum_required(VERSION 3.25)
 execute_process(COMMAND git describe --always --dirty --exclude=* --abbrev=10
   WORKING_DIRECTORY ${CMAKE_CURRENT_LIST_DIR}
   OUTPUT_VARIABLE commit OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)

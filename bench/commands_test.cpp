@@ -1,0 +1,172 @@
+// Runs the program as its users do.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "cases/files.h"
+#include "results/result_file.h"
+#include "system/process.h"
+#include "testing/errors.h"
+
+namespace poolbench {
+namespace {
+
+namespace fs = std::filesystem;
+
+// 100 rows of output, so that the planted plug-in can repeat 3% of them.
+const std::string kLayer = " 'max f32 nhwc 1x8x200x16 k=2x2' ";
+const std::string kBrief = " --passes 2 --repetitions 2 --sample-ms 1 ";
+const std::string kPlanted = " --plugin '" POOLBENCH_BUILD "/tests/planted_timing.so' ";
+
+class Poolbench : public testing::Test {
+ protected:
+  void SetUp() override { fs::create_directories(folder_); }
+  void TearDown() override { fs::remove_all(folder_); }
+
+  /// Runs a shell command in the test's folder, and keeps all that it printed.
+  int shell(const std::string& command) {
+    Process process({"bash", "-c",
+                     fmt::format("exec 2>&1; cd '{}'; PATH='{}/bin':$PATH; {}; echo $?",
+                                 folder_.string(), POOLBENCH_BUILD, command)},
+                    "", STDOUT_FILENO);
+    std::string last;
+    printed_.clear();
+    while (const auto line = process.read_line()) printed_ += std::exchange(last, *line);
+    return std::stoi(last);
+  }
+
+  Row row(const std::string& file, const std::string& library, std::size_t skip = 0) const {
+    for (const Row& each : read_results(folder_ / file).rows) {
+      if (each.library == library && skip-- == 0) return each;
+    }
+    throw std::runtime_error("no row for " + library);
+  }
+
+  fs::path folder_ = fs::path(testing::TempDir()) / fmt::format("poolbench-{}", getpid());
+  std::string printed_;
+};
+
+TEST_F(Poolbench, TimesEachLibraryAndReports) {
+  ASSERT_EQ(shell("poolbench run --out r.json --benchmark-out g.json --planning" + kBrief + kPlanted +
+                  kLayer + "'l2 u8 nchw 1x3x9 k=2'"),
+            0)
+      << printed_;
+  for (const char* library : {"neonpool", "planted", "stream"}) {
+    EXPECT_GE(row("r.json", library).samples.size(), 2);
+    EXPECT_EQ(row("r.json", library).value, quantile(row("r.json", library).samples, 0.5));
+  }
+  EXPECT_GT(row("r.json", "neonpool").planning, 0);
+  EXPECT_EQ(row("r.json", "planted", 1).outcome, Outcome::unsupported);
+  EXPECT_TRUE(contains(printed_, "planted/ours"));
+  EXPECT_TRUE(contains(poolcheck::read_file(folder_ / "g.json"), "\"cpu_time\""));
+  EXPECT_EQ(shell("poolbench compare r.json r.json --out c.md && grep -q 'No regression' c.md"), 0);
+  EXPECT_EQ(shell("for to in html md csv; do poolbench report r.json --out a/r.$to; done; "
+                  "test $(grep -l planted a/* | wc -l) = 3"),
+            0);
+}
+
+TEST_F(Poolbench, RunsViewsUnpoolingAndThreads) {
+  EXPECT_EQ(shell("poolbench run --check 0 --threads 2 --backend portable" + kBrief +
+                  "'avg s8 nchw 2x2x9 k=2 in_strides=40x20x1 out_strides=16x8x1' "
+                  "'unpool f16 {nhwc,nchw} 1x3x4x5 {indices=flat,k=2x2 ceil indices=kernel} out=1x3x7x10'"),
+            0)
+      << printed_;
+  EXPECT_TRUE(contains(printed_, "Time, portable, 2 threads"));
+}
+
+TEST_F(Poolbench, AWrongResultIsNeverMeasured) {
+  EXPECT_EQ(shell("PLANTED=last_row poolbench run --out r.json" + kBrief + kPlanted + kLayer), 1);
+  EXPECT_EQ(row("r.json", "planted").outcome, Outcome::wrong);
+  EXPECT_TRUE(contains(printed_, "element 6336 is"));
+  EXPECT_EQ(shell("PLANTED=error poolbench run" + kBrief + kPlanted + kLayer), 1);
+  EXPECT_TRUE(contains(printed_, "out of luck"));
+}
+
+TEST_F(Poolbench, GoesOnAfterACrash) {
+  EXPECT_EQ(shell("PLANTED=crash poolbench run --out r.json 'max f32 nhwc 1x{2..4}x4x4 k=2x2'" + kBrief + kPlanted), 1);
+  EXPECT_TRUE(row("r.json", "planted", 1).descriptor.starts_with("max f32 nhwc 1x4x"));
+  EXPECT_EQ(row("r.json", "planted", 2).detail, "crashed: Segmentation fault");
+  EXPECT_TRUE(row("r.json", "neonpool", 2).measured());
+}
+
+TEST_F(Poolbench, BadUsageNamesItsCause) {
+  for (const auto& [arguments, cause] : std::vector<std::pair<std::string, std::string>>{
+           {"", "subcommand"},
+           {"run 'max f32 nhwc 1x1x4 k=9'", "kernel"},
+           {"run --metric watts", "watts"},
+           {"run --threads 0", "--threads"},
+           {"run --metric cycles --threads 2", "--threads"},
+           {"run --metric instructions --guest none", "none is not there"},
+           {"run --library nobody" + kLayer, "nobody"},
+           {"run --kernel nothing" + kLayer, "nothing"},
+           {"run --plugin none.so" + kLayer, "none.so"},
+           {"run --library planted 'l2 u8 nchw 1x3x9 k=2'" + kPlanted, "nothing was measured"},
+           {"run --limit elements=9" + kLayer, "--limit elements"},
+           {"run --out .", "it is a folder"},
+           {"run --out /dev/full --library neonpool" + kBrief + kLayer, "No space left"},
+           {"report none.json", "none.json"},
+           {"report r.json --out r.pdf", ".html, .md or .csv"},
+           {"compare a.json b.json --out ./a.json", "would replace a.json"}}) {
+    EXPECT_EQ(shell("poolbench " + arguments), 2) << arguments;
+    EXPECT_TRUE(contains(printed_, cause));
+  }
+  EXPECT_TRUE(fs::is_empty(folder_));
+}
+
+TEST_F(Poolbench, AnInterruptLeavesTheEarlierFileAlone) {
+  poolcheck::write_file(folder_ / "r.json", "earlier");
+  EXPECT_EQ(shell("timeout --foreground -s INT 0.3 poolbench run --out r.json --passes 999" + kLayer), 124);
+  EXPECT_EQ(poolcheck::read_file(folder_ / "r.json"), "earlier");
+  EXPECT_EQ(std::distance(fs::directory_iterator(folder_), {}), 1);
+}
+
+#ifdef __aarch64__
+const fs::path kGuestBuild = POOLBENCH_BUILD;
+#else
+const fs::path kGuestBuild = POOLBENCH_BUILD "/../aarch64";
+#endif
+
+class Emulated : public Poolbench {
+ protected:
+  void SetUp() override {
+    Poolbench::SetUp();
+    if (!exists(guest_) || !exists(plugin_)) GTEST_SKIP() << "it needs `ci/build aarch64`";
+  }
+
+  const fs::path guest_ = kGuestBuild / "bin/poolbench";
+  const fs::path plugin_ = kGuestBuild / "tests/planted_timing.so";
+};
+
+TEST_F(Emulated, TimeIsRefused) {
+  EXPECT_EQ(shell(fmt::format("qemu-aarch64 '{}' run {}", guest_.string(), kLayer)), 2);
+  EXPECT_TRUE(contains(printed_, "under an emulator"));
+}
+
+TEST_F(Emulated, CountsRepeatAndShowThreePercent) {
+  const auto count = [&](const char* planted, const char* file) {
+    return shell(fmt::format(
+        "PLANTED={} poolbench run --metric instructions --library neonpool,planted --plugin '{}' --out {} {}",
+        planted, plugin_.string(), file, kLayer));
+  };
+  ASSERT_EQ(count("0", "a.json"), 0) << printed_;
+  ASSERT_EQ(count("3", "b.json"), 0);
+  EXPECT_EQ(row("a.json", "neonpool").value, row("b.json", "neonpool").value);
+  EXPECT_NEAR(row("b.json", "planted").value / row("a.json", "planted").value, 1.03, 0.001);
+  EXPECT_EQ(shell("poolbench compare a.json b.json"), 1);
+  EXPECT_TRUE(contains(printed_, "+3.0%"));
+}
+
+TEST_F(Emulated, SampledCyclesAgreeWithTheWholeTrace) {
+  const std::string run =
+      "poolbench run --metric cycles --core cortex-a55 --library neonpool --hot 1 "
+      "'max f32 nhwc 1x64x40x40 k=3x3 s=2x2'";
+  ASSERT_EQ(shell(run + " --windows 6 --out sampled.json"), 0) << printed_;
+  EXPECT_TRUE(contains(printed_, "runs of"));
+  ASSERT_EQ(shell(run + " --windows 1000 --out whole.json"), 0) << printed_;
+  EXPECT_EQ(row("whole.json", "neonpool").core, "cortex-a55");
+  EXPECT_NEAR(row("sampled.json", "neonpool").value / row("whole.json", "neonpool").value, 1, 0.1);
+}
+
+}  // namespace
+}  // namespace poolbench

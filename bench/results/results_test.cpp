@@ -1,0 +1,131 @@
+#include "results/comparison.h"
+#include "results/result_file.h"
+#include "results/standings.h"
+#include "testing/errors.h"
+
+namespace poolbench {
+namespace {
+
+constexpr const char* kLayer = "max f32 nhwc 1x64x112x112 k=3x3 s=2x2 p=1x1";
+constexpr const char* kOther = "avg u8 nchw 1x8x7x7 global";
+
+Row counted(double value, const char* library = "neonpool", const char* descriptor = kLayer) {
+  return {.descriptor = descriptor, .library = library, .metric = Metric::instructions, .value = value};
+}
+
+Row timed(const std::vector<double>& samples) {
+  return {.descriptor = kLayer, .library = "neonpool", .value = quantile(samples, 0.5), .samples = samples};
+}
+
+Results of(std::vector<Row> rows) { return {.rows = std::move(rows)}; }
+
+TEST(Results, TrafficCountsValuesAndIndicesOnce) {
+  EXPECT_EQ(traffic_of(description_of(kLayer)).yardstick(), 250'880);
+  const Traffic pooling = traffic_of(description_of("max f16 nhwc 1x2x4 k=2 indices=flat"));
+  EXPECT_EQ(pooling.bytes_read, 16);
+  EXPECT_EQ(pooling.bytes_written, 24);
+  const Traffic unpooling = traffic_of(description_of("unpool f16 nhwc 1x2x2 indices=flat out=1x2x4"));
+  EXPECT_EQ(unpooling.bytes_read, 24);
+  EXPECT_EQ(unpooling.bytes_written, 16);
+}
+
+TEST(Results, ReadBackAsWritten) {
+  Results results = of({timed({0.1, 0.3, 0.2}), counted(7, "a \"b\"\n"), counted(0, "acl")});
+  results.rows[0].planning = 1e-6;
+  results.rows[2].outcome = Outcome::wrong;
+  results.context = {{"cpu", "<x>"}};
+  const Results again = parse_results(results_text(results), "r.json");
+  EXPECT_EQ(again.rows, results.rows);
+  EXPECT_EQ(again.context, results.context);
+}
+
+TEST(Results, AFileAsPeopleSaveItReadsLikeACleanOne) {
+  const Results results = parse_results(
+      "\xEF\xBB\xBF\r\n{\"format\": 1, \"context\": {\"cores\": 2},\r\n\r\n"
+      R"("results": [{"descriptor": "max f32 nhwc 1x64x112x112  p=1x1 s=2x2 k=3x3", "mine": [],)"
+      R"("library": "neonpool", "metric": "instructions", "value": 5}]})",
+      "r.json");
+  EXPECT_EQ(results.rows, std::vector{counted(5)});
+  EXPECT_EQ(results.about("cores"), "2");
+}
+
+TEST(Results, BadFilesNameThePlace) {
+  const std::string row = R"({"descriptor": "max u8 nhwc 1x1x4 k=2", "library": "x", )";
+  const std::string start = R"({"results": [)" + row, good = R"("metric": "time", "value": 1})";
+  for (const auto& [text, cause] : std::vector<std::pair<std::string, std::string>>{
+           {"", "r.json"},
+           {"[]", "r.json: the value is []"},
+           {start, "r.json:1:"},
+           {R"({"benchmarks": []})", "\"results\" is missing"},
+           {R"({"results": []})", "results is []"},
+           {R"({"results": 3})", "results is 3"},
+           {R"({"format": "1"})", "format is \"1\""},
+           {start + R"("metric": "time", "value": 1, "value": 2}]})", "value"},
+           {start + R"("metric": "time", "value": "1"}]})", "r.json: results[0]: value is \"1\""},
+           {start + R"("metric": "time", "value": 0}]})", "value is 0"},
+           {start + R"("metric": "time", "value": -1}]})", "value is -1"},
+           {start + R"("metric": "joules", "value": 1}]})", "joules"},
+           {start + R"("threads": 1.5, )" + good + "]}", "threads is 1.5"},
+           {start + R"("samples": [1, null], )" + good + "]}", "samples[1]"},
+           {start + good + "," + row + good + "]}", "results[1]: a second row"},
+           {R"({"results": [{"descriptor": "min u8 nhwc 1x1x4 k=2"}]})", "\"min\""}}) {
+    EXPECT_TRUE(contains(refusal_of([&text = text] { parse_results(text, "r.json"); }), cause));
+  }
+}
+
+TEST(Standings, APeerStandsBesideEachOfOurBackEndsButNotTheDevice) {
+  Results results = of({counted(10), counted(40), counted(1), counted(20, "acl")});
+  results.rows[0].backend = "neon";
+  results.rows[1].backend = "portable";
+  results.rows[2].backend = "opencl";
+  const auto all = standings_of(results);
+  ASSERT_EQ(all.size(), 3);
+  EXPECT_EQ(all[0].lines.at(0).lead_over("acl"), 2);
+  EXPECT_EQ(all[1].lines.at(0).lead_over("acl"), std::nullopt);
+  EXPECT_EQ(all[2].lines.at(0).lead_over("acl"), 0.5);
+  EXPECT_DOUBLE_EQ(spread_of({2, 8}).mean, 4);
+}
+
+TEST(Compare, ThreePercentOfInstructionsCounts) {
+  const Results before = of({counted(1000)});
+  EXPECT_EQ(compare(before, of({counted(1030)})).regressions.size(), 1);
+  EXPECT_EQ(compare(before, of({counted(970)})).gains.size(), 1);
+  EXPECT_FALSE(compare(before, of({counted(1005)})).failed());
+  EXPECT_FALSE(compare(before, of({counted(1030)}), {.threshold = 0.05}).failed());
+}
+
+TEST(Compare, TimeMustMoveBeyondItsNoise) {
+  const Results before = of({timed({1.0, 1.01, 1.02, 1.05, 1.6})});
+  EXPECT_TRUE(compare(before, of({timed({1.3, 1.31, 1.33, 1.36, 1.5})})).failed());
+  EXPECT_TRUE(compare(of({timed({1})}), of({timed({1.3})})).failed());
+  EXPECT_FALSE(compare(before, of({timed({1.05, 1.06, 1.07, 1.08, 1.09})})).failed());
+  const Results disturbed = of({timed({1.01, 1.3, 1.4, 1.5, 1.9})});
+  EXPECT_FALSE(compare(before, disturbed).failed());
+  EXPECT_EQ(compare(before, disturbed).unclear.size(), 1);
+}
+
+TEST(Compare, PeersCountOnlyWhenNamed) {
+  const Results before = of({counted(10), counted(10, "acl")});
+  const Results after = of({counted(10), counted(20, "acl")});
+  EXPECT_FALSE(compare(before, after).failed());
+  EXPECT_EQ(compare(before, after).others.size(), 1);
+  EXPECT_TRUE(compare(before, after, {.libraries = {"acl"}}).failed());
+}
+
+TEST(Compare, ListsWhatCameAndWent) {
+  const Results before = of({counted(10), counted(10, "neonpool", kOther)});
+  Results after = of({counted(10), counted(10, "mine")});
+  after.context["cpu"] = "another";
+  const Comparison comparison = compare(before, after);
+  EXPECT_FALSE(comparison.failed());
+  EXPECT_EQ(comparison.added, std::vector<const Row*>{&after.rows[1]});
+  EXPECT_EQ(comparison.missing, std::vector{&before.rows[1]});
+  EXPECT_TRUE(contains(comparison.warnings.at(0), "the machines differ"));
+
+  after.rows[0].outcome = Outcome::wrong;
+  EXPECT_TRUE(compare(before, after).failed());
+  EXPECT_TRUE(contains(refusal_of([&] { compare(before, of({timed({1})})); }), "nothing in common"));
+}
+
+}  // namespace
+}  // namespace poolbench

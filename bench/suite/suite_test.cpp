@@ -1,0 +1,68 @@
+#include "suite/suite.h"
+
+#include <algorithm>
+
+#include "embedded.h"
+#include "testing/errors.h"
+
+namespace poolbench {
+namespace {
+
+using Texts = std::vector<std::string>;
+
+Suite parse(const std::string& text) { return parse_suite(text, "s.json", kBenchLimits); }
+
+TEST(Suite, PatternsStandForEveryChoice) {
+  EXPECT_EQ(expand("a{1..2,7}b{,c}"), (Texts{"a1b", "a1bc", "a2b", "a2bc", "a7b", "a7bc"}));
+  EXPECT_TRUE(contains(refusal_of([] { expand("a{1,2"); }), "not closed"));
+  EXPECT_TRUE(contains(refusal_of([] { expand("{3..1}"); }), "3..1 is empty"));
+  EXPECT_TRUE(contains(refusal_of([] { expand("{a..c}"); }), "whole numbers"));
+  EXPECT_TRUE(contains(refusal_of([] { expand("{0..4000000000}"); }), "more than 20000"));
+  EXPECT_TRUE(contains(refusal_of([] { expand("{1..999}{1..999}"); }), "more than 20000"));
+}
+
+TEST(Suite, BuiltInHasEachLayerInEveryTypeAndLayout) {
+  const Suite suite = parse(std::string(embedded::suite));
+  EXPECT_EQ(narrow(suite, {"networks"}, "AlexNet").size(), 8);
+  EXPECT_EQ(narrow(suite, {"networks"}, "f16 nchw").size() * 8, narrow(suite, {"networks"}, "").size());
+  EXPECT_GE(narrow(suite, {"networks"}, "f16 nchw").size(), 32);
+  for (const char* kind : {"^l2", "^unpool", " d=", "indices=kernel", "out_scale", " 10x"}) {
+    EXPECT_FALSE(narrow(suite, {}, kind).empty()) << kind;
+  }
+  EXPECT_LT(narrow(suite, {"quick"}, "").size(), 50);
+}
+
+TEST(Suite, TwoSpellingsAreOneConfiguration) {
+  const Suite suite = parse(
+      "\xEF\xBB\xBF\r\n{\"layers\": [\r\n\r\n"
+      R"({"name": "one", "tags": ["a"], "descriptor": "max u8 nhwc 1x1x4x4 s=2x2 k=2x2"},)"
+      R"({"name": "two", "tags": ["b"], "descriptor": "max u8 nhwc 1x1x4x4 k=2x2 p=0x0"}]})");
+  ASSERT_EQ(suite.size(), 1);
+  EXPECT_EQ(suite[0].layer, "one");
+  EXPECT_EQ(suite[0].tags, (Texts{"a", "b"}));
+}
+
+TEST(Suite, BadInputNamesItsPlace) {
+  for (const auto& [text, cause] : std::vector<std::pair<std::string, std::string>>{
+           {R"({"layers": [{"descriptor": "max)", "s.json:1:"},
+           {R"({"layers": [], "layers": []})", "layers"},
+           {R"({"layers": []})", "s.json: layers is []"},
+           {R"({"format": 2})", "s.json: format is 2"},
+           {R"({"layers": [{"descriptor": 3}]})", "s.json: layers[0]: descriptor is 3"},
+           {R"({"layers": [{"tag": "a"}]})", "layers[0]: unknown key \"tag\""},
+           {R"({"layers": [{"descriptor": "max f64 nhwc 1x1x4 k=2"}]})", "f64"},
+           {R"({"layers": [{"descriptor": "max f32 nhwc 0x1x4 k=2"}]})", "empty batch"},
+           {R"({"layers": [{"descriptor": "max u8 nhwc 99x999x99999 k=2"}]})", "--limit elements"}}) {
+    EXPECT_TRUE(contains(refusal_of([&text = text] { parse(text); }), cause));
+  }
+}
+
+TEST(Suite, NarrowingToNothingIsAnError) {
+  const Suite suite{{"max f32 nhwc 1x1x4 k=2", "net", {"a"}}};
+  EXPECT_TRUE(contains(refusal_of([&] { narrow(suite, {"b"}, ""); }), "the tags are: a"));
+  EXPECT_TRUE(contains(refusal_of([&] { narrow(suite, {}, "avg"); }), "matches no"));
+  EXPECT_TRUE(contains(refusal_of([&] { narrow(suite, {}, "("); }), "--filter \"(\""));
+}
+
+}  // namespace
+}  // namespace poolbench
