@@ -48,8 +48,8 @@ class Poolbench : public testing::Test {
 };
 
 TEST_F(Poolbench, TimesEachLibraryAndReports) {
-  ASSERT_EQ(shell("poolbench run --out r.json --benchmark-out g.json --planning" + kBrief + kPlanted +
-                  kLayer + "'l2 u8 nchw 1x3x9 k=2'"),
+  ASSERT_EQ(shell("poolbench run --out r.json --benchmark-out g.json --planning" + kBrief +
+                  kPlanted + kLayer + "'l2 u8 nchw 1x3x9 k=2'"),
             0)
       << printed_;
   for (const char* library : {"neonpool", "planted", "stream"}) {
@@ -67,10 +67,12 @@ TEST_F(Poolbench, TimesEachLibraryAndReports) {
 }
 
 TEST_F(Poolbench, RunsViewsUnpoolingAndThreads) {
-  EXPECT_EQ(shell("poolbench run --check 0 --threads 2 --backend portable" + kBrief +
-                  "'avg s8 nchw 2x2x9 k=2 in_strides=40x20x1 out_strides=16x8x1' "
-                  "'unpool f16 {nhwc,nchw} 1x3x4x5 {indices=flat,k=2x2 ceil indices=kernel} out=1x3x7x10'"),
-            0)
+  EXPECT_EQ(
+      shell(
+          "poolbench run --check 0 --threads 2 --backend portable" + kBrief +
+          "'avg s8 nchw 2x2x9 k=2 in_strides=40x20x1 out_strides=16x8x1' "
+          "'unpool f16 {nhwc,nchw} 1x3x4x5 {indices=flat,k=2x2 ceil indices=kernel} out=1x3x7x10'"),
+      0)
       << printed_;
   EXPECT_TRUE(contains(printed_, "Time, portable, 2 threads"));
 }
@@ -84,7 +86,9 @@ TEST_F(Poolbench, AWrongResultIsNeverMeasured) {
 }
 
 TEST_F(Poolbench, GoesOnAfterACrash) {
-  EXPECT_EQ(shell("PLANTED=crash poolbench run --out r.json 'max f32 nhwc 1x{2..4}x4x4 k=2x2'" + kBrief + kPlanted), 1);
+  EXPECT_EQ(shell("PLANTED=crash poolbench run --out r.json 'max f32 nhwc 1x{2..4}x4x4 k=2x2'" +
+                  kBrief + kPlanted),
+            1);
   EXPECT_TRUE(row("r.json", "planted", 1).descriptor.starts_with("max f32 nhwc 1x4x"));
   EXPECT_EQ(row("r.json", "planted", 2).detail, "crashed: Segmentation fault");
   EXPECT_TRUE(row("r.json", "neonpool", 2).measured());
@@ -116,7 +120,9 @@ TEST_F(Poolbench, BadUsageNamesItsCause) {
 
 TEST_F(Poolbench, AnInterruptLeavesTheEarlierFileAlone) {
   poolcheck::write_file(folder_ / "r.json", "earlier");
-  EXPECT_EQ(shell("timeout --foreground -s INT 0.3 poolbench run --out r.json --passes 999" + kLayer), 124);
+  EXPECT_EQ(
+      shell("timeout --foreground -s INT 0.3 poolbench run --out r.json --passes 999" + kLayer),
+      124);
   EXPECT_EQ(poolcheck::read_file(folder_ / "r.json"), "earlier");
   EXPECT_EQ(std::distance(fs::directory_iterator(folder_), {}), 1);
 }
@@ -145,9 +151,10 @@ TEST_F(Emulated, TimeIsRefused) {
 
 TEST_F(Emulated, CountsRepeatAndShowThreePercent) {
   const auto count = [&](const char* planted, const char* file) {
-    return shell(fmt::format(
-        "PLANTED={} poolbench run --metric instructions --library neonpool,planted --plugin '{}' --out {} {}",
-        planted, plugin_.string(), file, kLayer));
+    return shell(
+        fmt::format("PLANTED={} poolbench run --metric instructions --library neonpool,planted "
+                    "--plugin '{}' --out {} {}",
+                    planted, plugin_.string(), file, kLayer));
   };
   ASSERT_EQ(count("0", "a.json"), 0) << printed_;
   ASSERT_EQ(count("3", "b.json"), 0);

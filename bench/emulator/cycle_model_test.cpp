@@ -21,7 +21,8 @@ TEST(CycleModel, KnowsLatencyFromThroughput) {
 }
 
 TEST(CycleModel, ChargesACallAsABranch) {
-  for (const Core& core : kCores) EXPECT_LE(model_cycles(repeated(kCall), core), 100'000) << core.name;
+  for (const Core& core : kCores)
+    EXPECT_LE(model_cycles(repeated(kCall), core), 100'000) << core.name;
 }
 
 TEST(HottestBlocks, ComeWithShareNameAndAssembly) {

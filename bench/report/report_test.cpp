@@ -71,7 +71,8 @@ constexpr const char* kReader = R"(<script>
 </script>)";
 
 TEST(Report, WorksInABrowser) {
-  const auto folder = std::filesystem::path(testing::TempDir()) / ("poolbench-page-" + std::to_string(getpid()));
+  const auto folder =
+      std::filesystem::path(testing::TempDir()) / ("poolbench-page-" + std::to_string(getpid()));
   poolcheck::write_file(folder / "report.html", html_report({sample(1.5), sample()}) + kReader);
   const std::string page = output_of({POOLBENCH_BROWSER, "--dump-dom", folder / "report.html"});
   std::filesystem::remove_all(folder);

@@ -10,11 +10,15 @@ constexpr const char* kLayer = "max f32 nhwc 1x64x112x112 k=3x3 s=2x2 p=1x1";
 constexpr const char* kOther = "avg u8 nchw 1x8x7x7 global";
 
 Row counted(double value, const char* library = "neonpool", const char* descriptor = kLayer) {
-  return {.descriptor = descriptor, .library = library, .metric = Metric::instructions, .value = value};
+  return {
+      .descriptor = descriptor, .library = library, .metric = Metric::instructions, .value = value};
 }
 
 Row timed(const std::vector<double>& samples) {
-  return {.descriptor = kLayer, .library = "neonpool", .value = quantile(samples, 0.5), .samples = samples};
+  return {.descriptor = kLayer,
+          .library = "neonpool",
+          .value = quantile(samples, 0.5),
+          .samples = samples};
 }
 
 Results of(std::vector<Row> rows) { return {.rows = std::move(rows)}; }
@@ -24,7 +28,8 @@ TEST(Results, TrafficCountsValuesAndIndicesOnce) {
   const Traffic pooling = traffic_of(description_of("max f16 nhwc 1x2x4 k=2 indices=flat"));
   EXPECT_EQ(pooling.bytes_read, 16);
   EXPECT_EQ(pooling.bytes_written, 24);
-  const Traffic unpooling = traffic_of(description_of("unpool f16 nhwc 1x2x2 indices=flat out=1x2x4"));
+  const Traffic unpooling =
+      traffic_of(description_of("unpool f16 nhwc 1x2x2 indices=flat out=1x2x4"));
   EXPECT_EQ(unpooling.bytes_read, 24);
   EXPECT_EQ(unpooling.bytes_written, 16);
 }
@@ -124,7 +129,8 @@ TEST(Compare, ListsWhatCameAndWent) {
 
   after.rows[0].outcome = Outcome::wrong;
   EXPECT_TRUE(compare(before, after).failed());
-  EXPECT_TRUE(contains(refusal_of([&] { compare(before, of({timed({1})})); }), "nothing in common"));
+  EXPECT_TRUE(
+      contains(refusal_of([&] { compare(before, of({timed({1})})); }), "nothing in common"));
 }
 
 }  // namespace

@@ -24,7 +24,8 @@ TEST(Suite, PatternsStandForEveryChoice) {
 TEST(Suite, BuiltInHasEachLayerInEveryTypeAndLayout) {
   const Suite suite = parse(std::string(embedded::suite));
   EXPECT_EQ(narrow(suite, {"networks"}, "AlexNet").size(), 8);
-  EXPECT_EQ(narrow(suite, {"networks"}, "f16 nchw").size() * 8, narrow(suite, {"networks"}, "").size());
+  EXPECT_EQ(narrow(suite, {"networks"}, "f16 nchw").size() * 8,
+            narrow(suite, {"networks"}, "").size());
   EXPECT_GE(narrow(suite, {"networks"}, "f16 nchw").size(), 32);
   for (const char* kind : {"^l2", "^unpool", " d=", "indices=kernel", "out_scale", " 10x"}) {
     EXPECT_FALSE(narrow(suite, {}, kind).empty()) << kind;
@@ -52,7 +53,8 @@ TEST(Suite, BadInputNamesItsPlace) {
            {R"({"layers": [{"tag": "a"}]})", "layers[0]: unknown key \"tag\""},
            {R"({"layers": [{"descriptor": "max f64 nhwc 1x1x4 k=2"}]})", "f64"},
            {R"({"layers": [{"descriptor": "max f32 nhwc 0x1x4 k=2"}]})", "empty batch"},
-           {R"({"layers": [{"descriptor": "max u8 nhwc 99x999x99999 k=2"}]})", "--limit elements"}}) {
+           {R"({"layers": [{"descriptor": "max u8 nhwc 99x999x99999 k=2"}]})",
+            "--limit elements"}}) {
     EXPECT_TRUE(contains(refusal_of([&text = text] { parse(text); }), cause));
   }
 }
