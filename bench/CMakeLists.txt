@@ -10,17 +10,34 @@ set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
 add_custom_target(poolbench_embedded BYPRODUCTS ${embedded} VERBATIM
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=${embedded} -DCHART_JS=${NEONPOOL_CHART_JS}
           -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake)
-set_source_files_properties(${embedded} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
+set_source_files_properties(${embedded} PROPERTIES
+  COMPILE_OPTIONS -Wno-overlength-strings SKIP_UNITY_BUILD_INCLUSION ON)
+
+# poolbench_library(NAME KIND source...): compiles the sources as one unit, which halves the build.
+# A twin that is never built gives clang-tidy and editors a command for each of them.
+function(poolbench_library name kind)
+  add_library(${name} ${kind} ${ARGN})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  add_library(${name}_by_file OBJECT EXCLUDE_FROM_ALL ${ARGN})
+  foreach(target ${name} ${name}_by_file)
+    target_include_directories(${target} PUBLIC .)
+    target_link_libraries(${target} PUBLIC poolcheck_subjects neonpool_reference poolbench_opencl
+      benchmark::benchmark Boost::headers OpenMP::OpenMP_CXX Threads::Threads)
+  endforeach()
+endfunction()
+
+set(modules ${CMAKE_INSTALL_LIBDIR}/neonpool)
+file(RELATIVE_PATH installed_modules ${CMAKE_INSTALL_FULL_BINDIR}
+     ${CMAKE_INSTALL_FULL_LIBDIR}/neonpool)
+add_compile_definitions(POOLBENCH_INSTALLED_MODULES="${installed_modules}"
+  POOLBENCH_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 
 # What runs in or around a measured call.
-add_library(poolbench_hot OBJECT
+poolbench_library(poolbench_worker OBJECT
   emulator/guest.cpp measure/stream.cpp measure/timing.cpp measure/worker.cpp measure/workload.cpp)
-target_include_directories(poolbench_hot PUBLIC .)
-target_link_libraries(poolbench_hot PUBLIC
-  poolcheck_subjects neonpool_reference poolbench_opencl benchmark::benchmark OpenMP::OpenMP_CXX)
 
-add_library(poolbench_core STATIC
-  ${embedded} commands.cpp
+poolbench_library(poolbench_core STATIC
+  commands.cpp
   emulator/cycle_model.cpp emulator/region.cpp
   measure/driver.cpp measure/events.cpp measure/libraries.cpp measure/tally.cpp
   report/changes.cpp report/csv_report.cpp report/document.cpp report/html_report.cpp
@@ -29,15 +46,11 @@ add_library(poolbench_core STATIC
   results/standings.cpp
   suite/matcher.cpp suite/suite.cpp
   system/machine.cpp system/process.cpp)
-target_link_libraries(poolbench_core PUBLIC poolbench_hot Boost::headers Threads::Threads)
-set(modules ${CMAKE_INSTALL_LIBDIR}/neonpool)
-file(RELATIVE_PATH installed_modules ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/neonpool)
-set_source_files_properties(system/machine.cpp PROPERTIES COMPILE_DEFINITIONS
-  "POOLBENCH_INSTALLED_MODULES=\"${installed_modules}\";POOLBENCH_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")
+target_sources(poolbench_core PRIVATE ${embedded} $<TARGET_OBJECTS:poolbench_worker>)
 
 add_executable(poolbench main.cpp)
 target_link_libraries(poolbench PRIVATE poolbench_core CLI11::CLI11)
-# Optimizing the rest would double its build, and gain nothing that is measured.
+# Optimizing these would double their build, and gain nothing that is measured.
 target_compile_options(poolbench_core PRIVATE -O0)
 target_compile_options(poolbench PRIVATE -O0)
 

@@ -61,7 +61,6 @@ void print(std::string_view text) {
 }  // namespace
 
 int list(const SuiteChoice& choice, const poolcheck::Limits& limits) {
-  constexpr auto kLeft = Table::Align::left;
   Table table{.columns = {{"configuration", kLeft}, {"layer", kLeft}, {"tags", kLeft}}};
   for (const Configuration& each : chosen_suite(choice, limits)) {
     table.rows.push_back({each.descriptor, each.layer, fmt::to_string(fmt::join(each.tags, " "))});

@@ -7,7 +7,6 @@
 namespace poolbench {
 namespace {
 
-constexpr auto kLeft = Table::Align::left;
 
 std::string percent(double ratio) { return fmt::format("{:+.1f}%", 100 * (ratio - 1)); }
 

@@ -20,6 +20,8 @@ struct Table {
   std::vector<std::vector<std::string>> rows;
 };
 
+inline constexpr auto kLeft = Table::Align::left;
+
 class Document {
  public:
   enum class Style { terminal, markdown };

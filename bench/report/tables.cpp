@@ -11,7 +11,6 @@ namespace poolbench {
 namespace {
 
 using poolcheck::name_of;
-constexpr auto kLeft = Table::Align::left;
 
 /// A column of ratios.
 struct Ratio {

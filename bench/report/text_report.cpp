@@ -12,7 +12,6 @@ struct Edition {
 };
 
 Table history(const std::vector<Edition>& editions) {
-  constexpr auto kLeft = Table::Align::left;
   Table table{
       .columns = {{"file", kLeft}, {"commit", kLeft}, {"date", kLeft}, {"ours/latest"}, {"of"}}};
   std::map<std::string, std::optional<double>> latest;
