@@ -52,6 +52,15 @@ void check_destination(const std::string& out, const std::vector<std::string>& o
   }
 }
 
+/// Files of one date keep their order, and so do all if one has no date.
+void sort_by_date(std::vector<Results>& files) {
+  std::multimap<std::string, Results> dated;
+  for (const Results& file : files) dated.emplace(file.about("date"), file);
+  if (dated.contains("")) return;
+  files.clear();
+  for (auto& [date, file] : dated) files.push_back(std::move(file));
+}
+
 void print(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     throw InputError(fmt::format("cannot write to standard output: {}", std::strerror(errno)));
@@ -111,9 +120,7 @@ int report(const ReportCommand& command, const poolcheck::Limits& limits) {
   std::vector<Results> files;
   files.reserve(command.files.size());
   for (const std::string& file : command.files) files.push_back(read_results(file, limits));
-  const auto date = [](const Results& file) { return file.about("date"); };
-  if (std::ranges::none_of(files, &std::string::empty, date))
-    std::ranges::stable_sort(files, {}, date);
+  sort_by_date(files);
 
   if (command.out.empty()) {
     print(text_report(files, Document::Style::terminal));

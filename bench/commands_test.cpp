@@ -95,23 +95,24 @@ TEST_F(Poolbench, GoesOnAfterACrash) {
 }
 
 TEST_F(Poolbench, BadUsageNamesItsCause) {
-  for (const auto& [arguments, cause] : std::vector<std::pair<std::string, std::string>>{
-           {"", "subcommand"},
-           {"run 'max f32 nhwc 1x1x4 k=9'", "kernel"},
-           {"run --metric watts", "watts"},
-           {"run --threads 0", "--threads"},
-           {"run --metric cycles --threads 2", "--threads"},
-           {"run --metric instructions --guest none", "none is not there"},
-           {"run --library nobody" + kLayer, "nobody"},
-           {"run --kernel nothing" + kLayer, "nothing"},
-           {"run --plugin none.so" + kLayer, "none.so"},
-           {"run --library planted 'l2 u8 nchw 1x3x9 k=2'" + kPlanted, "nothing was measured"},
-           {"run --limit elements=9" + kLayer, "--limit elements"},
-           {"run --out .", "it is a folder"},
-           {"run --out /dev/full --library neonpool" + kBrief + kLayer, "No space left"},
-           {"report none.json", "none.json"},
-           {"report r.json --out r.pdf", ".html, .md or .csv"},
-           {"compare a.json b.json --out ./a.json", "would replace a.json"}}) {
+  const Refusals refusals{
+      {"", "subcommand"},
+      {"run 'max f32 nhwc 1x1x4 k=9'", "kernel"},
+      {"run --metric watts", "watts"},
+      {"run --threads 0", "--threads"},
+      {"run --metric cycles --threads 2", "--threads"},
+      {"run --metric instructions --guest none", "none is not there"},
+      {"run --library nobody" + kLayer, "nobody"},
+      {"run --kernel nothing" + kLayer, "nothing"},
+      {"run --plugin none.so" + kLayer, "none.so"},
+      {"run --library planted 'l2 u8 nchw 1x3x9 k=2'" + kPlanted, "nothing was measured"},
+      {"run --limit elements=9" + kLayer, "--limit elements"},
+      {"run --out .", "it is a folder"},
+      {"run --out /dev/full --library neonpool" + kBrief + kLayer, "No space left"},
+      {"report none.json", "none.json"},
+      {"report r.json --out r.pdf", ".html, .md or .csv"},
+      {"compare a.json b.json --out ./a.json", "would replace a.json"}};
+  for (const auto& [arguments, cause] : refusals) {
     EXPECT_EQ(shell("poolbench " + arguments), 2) << arguments;
     EXPECT_TRUE(contains(printed_, cause));
   }

@@ -41,7 +41,7 @@ std::map<std::uint32_t, std::string> disassemble(Code code) {
 
 std::string hottest_blocks(const Region& region, std::size_t count) {
   auto blocks = region.blocks;
-  std::ranges::stable_sort(blocks, std::greater{}, &Region::Block::instructions);
+  std::ranges::sort(blocks, std::greater{}, &Region::Block::instructions);
   blocks.resize(std::min(count, blocks.size()));
   Code code;
   for (const auto& block : blocks) code.insert(code.end(), block.code.begin(), block.code.end());

@@ -7,7 +7,6 @@
 namespace poolbench {
 namespace {
 
-
 std::string percent(double ratio) { return fmt::format("{:+.1f}%", 100 * (ratio - 1)); }
 
 std::string measure_of(const Row& row) {

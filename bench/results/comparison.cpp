@@ -95,8 +95,8 @@ Comparison compare(const Results& before, const Results& after, const CompareOpt
                                   : fmt::to_string(fmt::join(options.libraries, " or "))));
   }
   for (auto* changes : {&comparison.regressions, &comparison.gains, &comparison.unclear}) {
-    std::ranges::stable_sort(*changes, std::greater{},
-                             [](Change change) { return std::abs(std::log(change.ratio())); });
+    std::ranges::sort(*changes, std::greater{},
+                      [](Change change) { return std::abs(std::log(change.ratio())); });
   }
   warn_of_differences(before, after, comparison.warnings);
   return comparison;

@@ -57,24 +57,25 @@ TEST(Results, AFileAsPeopleSaveItReadsLikeACleanOne) {
 TEST(Results, BadFilesNameThePlace) {
   const std::string row = R"({"descriptor": "max u8 nhwc 1x1x4 k=2", "library": "x", )";
   const std::string start = R"({"results": [)" + row, good = R"("metric": "time", "value": 1})";
-  for (const auto& [text, cause] : std::vector<std::pair<std::string, std::string>>{
-           {"", "r.json"},
-           {"[]", "r.json: the value is []"},
-           {start, "r.json:1:"},
-           {R"({"benchmarks": []})", "\"results\" is missing"},
-           {R"({"results": []})", "results is []"},
-           {R"({"results": 3})", "results is 3"},
-           {R"({"format": "1"})", "format is \"1\""},
-           {start + R"("metric": "time", "value": 1, "value": 2}]})", "value"},
-           {start + R"("metric": "time", "value": "1"}]})", "r.json: results[0]: value is \"1\""},
-           {start + R"("metric": "time", "value": 0}]})", "value is 0"},
-           {start + R"("metric": "time", "value": -1}]})", "value is -1"},
-           {start + R"("metric": "joules", "value": 1}]})", "joules"},
-           {start + R"("threads": 1.5, )" + good + "]}", "threads is 1.5"},
-           {start + R"("samples": [1, null], )" + good + "]}", "samples[1]"},
-           {start + good + "," + row + good + "]}", "results[1]: a second row"},
-           {R"({"results": [{"descriptor": "min u8 nhwc 1x1x4 k=2"}]})", "\"min\""}}) {
-    EXPECT_TRUE(contains(refusal_of([&text = text] { parse_results(text, "r.json"); }), cause));
+  const Refusals refusals{
+      {"", "r.json"},
+      {"[]", "r.json: the value is []"},
+      {start, "r.json:1:"},
+      {R"({"benchmarks": []})", "\"results\" is missing"},
+      {R"({"results": []})", "results is []"},
+      {R"({"results": 3})", "results is 3"},
+      {R"({"format": "1"})", "format is \"1\""},
+      {start + R"("metric": "time", "value": 1, "value": 2}]})", "value"},
+      {start + R"("metric": "time", "value": "1"}]})", "r.json: results[0]: value is \"1\""},
+      {start + R"("metric": "time", "value": 0}]})", "value is 0"},
+      {start + R"("metric": "time", "value": -1}]})", "value is -1"},
+      {start + R"("metric": "joules", "value": 1}]})", "joules"},
+      {start + R"("threads": 1.5, )" + good + "]}", "threads is 1.5"},
+      {start + R"("samples": [1, null], )" + good + "]}", "samples[1]"},
+      {start + good + "," + row + good + "]}", "results[1]: a second row"},
+      {R"({"results": [{"descriptor": "min u8 nhwc 1x1x4 k=2"}]})", "\"min\""}};
+  for (const auto& [text, cause] : refusals) {
+    EXPECT_TRUE(contains(refusal_of([&] { parse_results(text, "r.json"); }), cause));
   }
 }
 

@@ -44,18 +44,18 @@ TEST(Suite, TwoSpellingsAreOneConfiguration) {
 }
 
 TEST(Suite, BadInputNamesItsPlace) {
-  for (const auto& [text, cause] : std::vector<std::pair<std::string, std::string>>{
-           {R"({"layers": [{"descriptor": "max)", "s.json:1:"},
-           {R"({"layers": [], "layers": []})", "layers"},
-           {R"({"layers": []})", "s.json: layers is []"},
-           {R"({"format": 2})", "s.json: format is 2"},
-           {R"({"layers": [{"descriptor": 3}]})", "s.json: layers[0]: descriptor is 3"},
-           {R"({"layers": [{"tag": "a"}]})", "layers[0]: unknown key \"tag\""},
-           {R"({"layers": [{"descriptor": "max f64 nhwc 1x1x4 k=2"}]})", "f64"},
-           {R"({"layers": [{"descriptor": "max f32 nhwc 0x1x4 k=2"}]})", "empty batch"},
-           {R"({"layers": [{"descriptor": "max u8 nhwc 99x999x99999 k=2"}]})",
-            "--limit elements"}}) {
-    EXPECT_TRUE(contains(refusal_of([&text = text] { parse(text); }), cause));
+  const Refusals refusals{
+      {R"({"layers": [{"descriptor": "max)", "s.json:1:"},
+      {R"({"layers": [], "layers": []})", "layers"},
+      {R"({"layers": []})", "s.json: layers is []"},
+      {R"({"format": 2})", "s.json: format is 2"},
+      {R"({"layers": [{"descriptor": 3}]})", "s.json: layers[0]: descriptor is 3"},
+      {R"({"layers": [{"tag": "a"}]})", "layers[0]: unknown key \"tag\""},
+      {R"({"layers": [{"descriptor": "max f64 nhwc 1x1x4 k=2"}]})", "f64"},
+      {R"({"layers": [{"descriptor": "max f32 nhwc 0x1x4 k=2"}]})", "empty batch"},
+      {R"({"layers": [{"descriptor": "max u8 nhwc 99x999x99999 k=2"}]})", "--limit elements"}};
+  for (const auto& [text, cause] : refusals) {
+    EXPECT_TRUE(contains(refusal_of([&] { parse(text); }), cause));
   }
 }
 

@@ -54,10 +54,11 @@ Process::Process(const std::vector<std::string>& command, std::string_view input
   const int source = memfd_create("input", MFD_CLOEXEC);
   std::array<int, 2> output{}, errors{};
   if (source < 0 || pwrite(source, input.data(), input.size(), 0) != std::ssize(input) ||
-      pipe2(output.data(), O_CLOEXEC) != 0 || pipe2(errors.data(), O_CLOEXEC) != 0 ||
-      (id_ = fork()) < 0) {
+      pipe2(output.data(), O_CLOEXEC) != 0 || pipe2(errors.data(), O_CLOEXEC) != 0) {
     cannot_run(command[0], errno);
   }
+  id_ = fork();
+  if (id_ < 0) cannot_run(command[0], errno);
   if (id_ == 0) {
     const rlimit no_core_file{0, 0};
     setrlimit(RLIMIT_CORE, &no_core_file);

@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "cases/input_error.h"
 
@@ -14,6 +15,9 @@ inline testing::AssertionResult contains(const std::string& text, const std::str
   if (text.find(part) != std::string::npos) return testing::AssertionSuccess();
   return testing::AssertionFailure() << "no \"" << part << "\" in:\n" << text;
 }
+
+/// Inputs, each with a part of the message that refuses it.
+using Refusals = std::vector<std::pair<std::string, std::string>>;
 
 /// The message of the `InputError` that the call throws.
 inline std::string refusal_of(const std::function<void()>& call) {
