@@ -76,8 +76,9 @@ TEST(Report, WorksInABrowser) {
   poolcheck::write_file(folder / "report.html", html_report({sample(1.5), sample()}) + kReader);
   const std::string page = output_of({POOLBENCH_BROWSER, "--dump-dom", folder / "report.html"});
   std::filesystem::remove_all(folder);
+  // The third card is the cube root of 24/100 * 24/300 * 6/50.
   EXPECT_EQ(page.substr(page.find("cards "), page.find("</html>") - page.find("cards ")),
-            "cards 4×,5×,0.117; badge Modelled, not timed; charts 5; images 0; history 1.50,1.00; "
+            "cards 4×,5×,0.132; badge Modelled, not timed; charts 5; images 0; history 1.50,1.00; "
             "up 50,100,300; down 300,100,50; peer 8×,2×,unsupported; "
             "filtered 8× 1 of 3 configurations; themes true");
 }
