@@ -45,11 +45,12 @@ struct Strips {
 template <class R>
 constexpr Strips kStrips = [] {
   constexpr int kL = kLanes<typename R::T>, kU = block_for<R>(2) > 1 ? 2 : 1;
+  constexpr auto kThree = sweep_listed<R, RowOfTaps<3, 1>, Packed<1>>;
   constexpr auto kBorder = sweep_listed<R, OneLane, OneLane>;
   constexpr auto kSharedBorder = sweep_sliding<R, OneLane, OneLane, 2, 2>;
   return Strips{{{kL, kU, sweep<R, RowOfTaps<2, kU>, Packed<kU>, 2, 4>,
                   sweep<R, RowOfTaps<2, 1>, Packed<1>, 2>},
-                 {kL, 1, sweep_listed<R, RowOfTaps<3, 1>, Packed<1>>, nullptr}},
+                 {kL, 1, kThree, kThree}},
                 {kL, kU, sweep_sliding<R, RowOfTaps<3, kU>, Packed<kU>, 1, 2>,
                  sweep_sliding<R, RowOfTaps<3, 1>, Packed<1>, 1, 2>, nullptr, nullptr, 1},
                 {1, 1, kBorder, kBorder},

@@ -23,7 +23,8 @@ struct AccumulatorSteps {
   void (*flush)(In partials, Out totals, Int vectors, bool fresh);
   /// Merges lanes [half, 2 * half) of the totals into [0, half).
   void (*fold)(Out totals, Int half);
-  void (*finish)(const Scaling&, In totals, Out output, Int lanes);
+  /// After a fold, the totals lie lane for lane as the outputs do.
+  void (*finish)(const Scaling&, In totals, Out output, Int lanes, bool folded);
   void (*fill_neutral)(const Scaling&, Out elements, Int vectors);
 };
 
@@ -79,13 +80,15 @@ struct Accumulate {
     }
   }
 
-  static void finish(const Scaling& s, In totals, Out output, Int lanes) {
+  static void finish(const Scaling& s, In totals, Out output, Int lanes, bool folded) {
     const Whole reducer(s);
     const Int bytes = lanes * sizeof(T), last = bytes - kVectorBytes;
     for (Int at = 0; at < bytes; at += kVectorBytes) {
-      const Vecs<T, 1> result = reducer.finish(load<Sums, kWide>(totals + at * kWide));
+      const Int to = at < last || last < 0 ? at : last;
+      const Vecs<T, 1> result =
+          reducer.finish(load<Sums, kWide>(totals + (folded ? to : at) * kWide));
       if (last < 0) return store_short(output, result, bytes);
-      store(output + (at < last ? at : last), result);
+      store(output + to, result);
     }
   }
 
@@ -149,7 +152,7 @@ class Accumulator {
   void finish(Out output, Int outputs) {
     if (steps_.flush != nullptr) flush();
     for (Int half = lanes_ / 2; half >= outputs; half /= 2) steps_.fold(totals_, half);
-    steps_.finish(scaling_, totals_, output, outputs);
+    steps_.finish(scaling_, totals_, output, outputs, outputs < lanes_);
   }
 
  private:
