@@ -38,10 +38,11 @@ double highest(Type type) {
   return type == Type::u8 ? 255 : 127;
 }
 
-Bits neighbour(Type type, Bits bits, int direction) {
+Bits neighbour(Type type, Bits bits, int steps) {
   const Bits sign = type == Type::f32 ? 0x80000000 : 0x8000;
   const std::int64_t size = bits & (sign - 1);
-  const std::int64_t place = ((bits & sign) != 0 ? -size : size) + direction;
+  const std::int64_t end = type == Type::f32 ? 0x7F800000 : 0x7C00;
+  const std::int64_t place = std::clamp(((bits & sign) != 0 ? -size : size) + steps, -end, end);
   return place < 0 ? sign | static_cast<Bits>(-place) : static_cast<Bits>(place);
 }
 

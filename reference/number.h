@@ -40,8 +40,9 @@ Bits bits_of(neonpool::Type type, double value);
 double lowest(neonpool::Type type);
 double highest(neonpool::Type type);
 
-/// The next float above (+1) or below (-1) one that is not NaN. The zeros count as one place.
-Bits neighbour(neonpool::Type type, Bits bits, int direction);
+/// The float that is some steps above or below one that is not NaN, but no further than infinity.
+/// The zeros count as one place.
+Bits neighbour(neonpool::Type type, Bits bits, int steps);
 
 /// Max's order: NaN beats every number, and +0 beats -0.
 inline bool beats(double a, double b) {

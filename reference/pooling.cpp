@@ -13,6 +13,7 @@ using neonpool::Type;
 
 constexpr double kUnit = 0x1p-24;
 constexpr double kNearTie = 0x1p-12;
+constexpr double kSmallestNormal = std::numeric_limits<float>::min();
 constexpr double kMayOverflow = std::numeric_limits<float>::max() / 2;
 
 bool is_finite(double x) { return std::isfinite(x); }
@@ -161,9 +162,32 @@ Ruling Pooling::judge(const Taps& taps, Bits actual) const {
                         : judge_float_mean(taps, actual);
 }
 
+Allowed Pooling::allowed(const Taps& taps) const {
+  const Bits nearest = result(taps);
+  const double value = value_of(type_, nearest);
+  const bool exact = !is_quantized(type_) && op_ == Op::max;
+  const bool overflow = !exact && !is_quantized(type_) && may_overflow(taps.values, op_ == Op::l2);
+  if (exact || !is_finite(value)) return {value, value, overflow};
+
+  // The allowed elements are neighbours, so steps of halving length find the outermost.
+  const auto outermost = [&](int direction) {
+    Bits bits = nearest;
+    for (int step = type_ == Type::f32 ? 1 << 30 : 1 << 14; step > 0; step /= 2) {
+      const Bits next = is_quantized(type_) ? bits_of(type_, value_of(type_, bits) + direction * step)
+                                            : neighbour(type_, bits, direction * step);
+      const double further = value_of(type_, next);
+      if (is_finite(further) && direction * (further - value) > 0 && !judge(taps, next).flaw) bits = next;
+    }
+    const double end = value_of(type_, bits);
+    return end == 0 ? direction * 0.0 : end;
+  };
+  return {outermost(-1), outermost(1), overflow};
+}
+
 Ruling Pooling::judge_float_max(const Taps& taps, double actual) const {
   const double max = float_max(taps.values);
   if (same_value(clamped(max), actual)) return {};
+  if (may_flush(clamped(max)) && may_flush(actual)) return {};
   if (tolerance_.signed_zero_unspecified && clamped(max) == 0 && actual == 0) {
     const auto is_actual = [&](double x) { return same_value(x, actual); };
     if (std::ranges::any_of(taps.values, is_actual) || is_actual(max) || is_actual(clamp_.low) ||
@@ -172,6 +196,24 @@ Ruling Pooling::judge_float_max(const Taps& taps, double actual) const {
     }
   }
   return {flaw_between(clamped(max), actual)};
+}
+
+double Pooling::error_bound(const Taps& taps, const Mean& exact) const {
+  const bool l2 = op_ == Op::l2;
+  const auto n = static_cast<double>(taps.values.size());
+  const double unit = kUnit * tolerance_.error_scale;
+  double bound = l2 ? (n + 4) * unit * exact.magnitude() + 0x1p-74
+                    : (n + 2) * unit * exact.magnitude() + 0x1p-149 * tolerance_.error_scale;
+  if (tolerance_.flushes_subnormals) bound += l2 ? 0x1p-62 : 3 * kSmallestNormal;
+  if (tolerance_.whole_taps && exact.total() > 0) {
+    const double one_tap = exact.magnitude() / exact.total() / (l2 ? 2 : 1);
+    bound = std::min(bound, one_tap / 4 + 4 * unit * std::abs(exact.estimate()));
+  }
+  return bound;
+}
+
+bool Pooling::may_flush(double x) const {
+  return tolerance_.flushes_subnormals && std::abs(x) < kSmallestNormal;
 }
 
 Ruling Pooling::judge_float_mean(const Taps& taps, Bits bits) const {
@@ -188,10 +230,7 @@ Ruling Pooling::judge_float_mean(const Taps& taps, Bits bits) const {
     return {flaw_between(expected, actual)};
   }
 
-  const auto n = static_cast<double>(taps.values.size());
-  const double bound =
-      tolerance_.error_scale * (l2 ? (n + 4) * kUnit * exact.magnitude() + 0x1p-74
-                                   : (n + 2) * kUnit * exact.magnitude() + 0x1p-149);
+  const double bound = error_bound(taps, exact);
   double distance = kInfinity;
   if (actual >= clamp_.low && actual <= clamp_.high) {
     const bool further = tolerance_.extra_half_step;
@@ -204,7 +243,7 @@ Ruling Pooling::judge_float_mean(const Taps& taps, Bits bits) const {
       return {.error = std::min(distance / bound, 1.0)};
     }
   }
-  if (overflowed()) return {};
+  if (overflowed() || (actual == 0 && may_flush(clamped(exact.estimate())))) return {};
   if (!is_finite(actual)) return {Flaw::not_finite};
   return {distance <= 0x1p-9 * exact.magnitude() ? Flaw::rounding : Flaw::wrong_value};
 }
@@ -235,6 +274,7 @@ std::optional<Flaw> Pooling::judge_winner(std::span<const double> values, std::s
   const std::size_t first = winner(values);
   if (tap == first) return {};
   if (tap >= values.size()) return Flaw::wrong_index;
+  if (may_flush(values[first]) && may_flush(values[tap])) return {};
   const bool equal_zeros = tolerance_.signed_zero_unspecified && values[first] == values[tap];
   if (!equal_zeros && !same_value(values[first], values[tap])) return Flaw::wrong_index;
   const auto first_equal = std::ranges::find(values, values[tap]) - values.begin();

@@ -33,6 +33,7 @@ class Pooling {
   /// The exact result, rounded once and clamped.
   Bits result(const Taps& taps) const;
   Ruling judge(const Taps& taps, Bits actual) const;
+  Allowed allowed(const Taps& taps) const;
   /// Judges an index that names this tap.
   std::optional<Flaw> judge_winner(std::span<const double> values, std::size_t tap) const;
 
@@ -47,6 +48,8 @@ class Pooling {
   Mean mean(const Taps& taps) const;
   double nearest_code(const Mean& exact) const;
   double nearest_float(const Mean& exact) const;
+  double error_bound(const Taps& taps, const Mean& exact) const;
+  bool may_flush(double x) const;
   Ruling judge_float_max(const Taps& taps, double actual) const;
   Ruling judge_float_mean(const Taps& taps, Bits actual) const;
   Ruling judge_code(const Taps& taps, double actual) const;

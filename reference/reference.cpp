@@ -216,6 +216,23 @@ std::optional<Outputs> evaluate(const Description& description, const Inputs& in
   return outputs;
 }
 
+std::vector<Allowed> allowed_values(const Description& description, const Inputs& inputs) {
+  const Grid grid(output_shape(description), description.layout);
+  std::vector<Allowed> allowed;
+  if (description.op == Op::unpool) {
+    const Outputs outputs = *evaluate(description, inputs);
+    for (const Bits bits : outputs.values) {
+      allowed.push_back({value_of(description.type, bits), value_of(description.type, bits)});
+    }
+    return allowed;
+  }
+  const View input = dense_view(inputs.values, {description.shape, description.layout});
+  const Pooling pooling(description, {});
+  WindowReader reader(description, input);
+  grid.for_each([&](const Point& p) { allowed.push_back(pooling.allowed(reader.read(p))); });
+  return allowed;
+}
+
 Verdict judge(const Description& description, const neonpool::Tensors& tensors,
               const JudgeOptions& options) {
   const Description& d = description;

@@ -38,6 +38,17 @@ struct Outputs {
 /// The exact result, rounded once. Nothing if an index of an unpooling names no real place.
 std::optional<Outputs> evaluate(const neonpool::Description& description, const Inputs& inputs);
 
+/// The values that the contract allows for one output: NaN if `low` is, or else those from `low` to
+/// `high` in max's order.
+struct Allowed {
+  double low = 0, high = 0;
+  /// The sum may overflow, which allows NaN and the infinities too.
+  bool overflow = false;
+};
+
+/// For each output in memory order. An unpooling's indices must be valid.
+std::vector<Allowed> allowed_values(const neonpool::Description& description, const Inputs& inputs);
+
 /// Departures from the contract that a judge lets pass. The defaults allow none.
 struct Tolerance {
   /// A window that holds a NaN may also give what it would give without its NaNs.
@@ -46,12 +57,17 @@ struct Tolerance {
   bool signed_zero_unspecified = false;
   /// An index may name any of the equal maxima.
   bool any_tie_winner = false;
+  /// FP32 subnormals, in taps, sums and results, may count as zeros.
+  bool flushes_subnormals = false;
   /// A quantized result may be this much further than half a code from the exact value.
   double code_slack = 0;
   /// Multiplies the error bound of float averages and L2.
   double error_scale = 1;
   /// The result is another library's: a float may be one more step of FP16 away.
   bool extra_half_step = false;
+  /// Tightens the bound instead, for taps that are small whole numbers and so have exact sums:
+  /// a float average or L2 may be off by no more than a quarter of what a tap of 1 adds.
+  bool whole_taps = false;
 };
 
 /// The ways in which an output can be wrong.

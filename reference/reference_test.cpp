@@ -154,6 +154,9 @@ TEST(ReferenceFloats, BoundsEndWhereTheContractSays) {
   EXPECT_EQ(flaw(avg, {1, 1}, 1 - 5 * 0x1p-24), Flaw::rounding);
   EXPECT_EQ(flaw(avg, {0, 0}, -0x1p-149), kAllowed);
   EXPECT_EQ(flaw(avg, {0, 0}, 0x1p-148), Flaw::wrong_value);
+  const Allowed range = allowed_values(avg, {elements(Type::f32, {1, 1})}).at(0);
+  EXPECT_EQ(range.low, 1 - 4 * 0x1p-24);
+  EXPECT_EQ(range.high, 1 + 4 * 0x1p-24);
   const Description l2 = row(Op::l2, Type::f32, 2);
   EXPECT_EQ(flaw(l2, {1, 1}, 1 - 6 * 0x1p-24), kAllowed);
   EXPECT_EQ(flaw(l2, {1, 1}, 1 - 7 * 0x1p-24), Flaw::rounding);
@@ -164,6 +167,14 @@ TEST(ReferenceFloats, BoundsEndWhereTheContractSays) {
   EXPECT_EQ(flaw(half, {1024, 1026}, 1026), Flaw::rounding);
   EXPECT_EQ(flaw(half, {1024, 1026}, 1026, {.extra_half_step = true}), kAllowed);
   EXPECT_EQ(flaw(half, {60000, 60000}, kInfinity), Flaw::not_finite);
+}
+
+TEST(ReferenceFloats, WholeTapsShowADroppedTapThatTheBoundHides) {
+  const Description d = row(Op::avg, Type::f32, 8192);
+  const Values ones(8192, 1);
+  EXPECT_EQ(flaw(d, ones, 8191.0 / 8192), kAllowed);
+  EXPECT_EQ(flaw(d, ones, 8191.0 / 8192, {.whole_taps = true}), Flaw::rounding);
+  EXPECT_EQ(flaw(d, ones, 1 - 0x1p-23, {.whole_taps = true}), kAllowed);
 }
 
 TEST(ReferenceFloats, OnlyHugeSumsMayOverflow) {
@@ -214,14 +225,16 @@ TEST(ReferenceClamp, AppliesLastInTheOrderOfMax) {
 }
 
 TEST(ReferenceTolerance, ExcusesOnlyWhatItNames) {
-  const Tolerance all{true, true, true, 0.5, 16};
+  const Tolerance all{true, true, true, true, 0.5, 16};
   Description d = row(Op::max, Type::f32, 3);
   d.indices = Indices::kernel;
   EXPECT_EQ(flaw(d, {1, kNan, 2}, 2, all, {2}), kAllowed);
   EXPECT_EQ(flaw(d, {1, kNan, 2}, 1, all, {0}), Flaw::lost_nan);
   EXPECT_EQ(flaw(d, {-0.0, 0.0, -1}, -0.0, all, {0}), kAllowed);
-  EXPECT_EQ(flaw(d, {0.0, 0.0, -1}, -0.0, all, {0}), Flaw::zero_sign);
+  EXPECT_EQ(flaw(d, {0.0, 0.0, -1}, -0.0, {.signed_zero_unspecified = true}, {0}), Flaw::zero_sign);
   EXPECT_EQ(flaw(d, {5, 1, 5}, 5, all, {2}), kAllowed);
+  EXPECT_EQ(flaw(d, {0, 0x1p-127, -1}, 0, all, {0}), kAllowed);
+  EXPECT_EQ(flaw(d, {0, 0x1p-126, -1}, 0, all, {0}), Flaw::wrong_value);
   EXPECT_EQ(flaw(d, {5, 1, 5}, 5, all, {1}), Flaw::wrong_index);
   EXPECT_EQ(flaw(row(Op::avg, Type::u8, 4), {1, 1, 1, 0}, 0, all), kAllowed);
   EXPECT_EQ(flaw(row(Op::max, Type::u8, 2), {1, 2}, 1, all), Flaw::wrong_value);

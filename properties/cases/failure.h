@@ -13,6 +13,8 @@ struct Placement {
   /// The unused elements after each step along N, C and each spatial axis, in the order of the
   /// shape. The layout's innermost axis has none. Empty for a dense tensor.
   neonpool::Dims input_gaps, output_gaps, index_gaps;
+  /// Whether to put a guard page in each gap between the outer slices of the tensors, too.
+  bool fenced = false;
   /// Whether the guard page lies before the tensors, rather than after them.
   bool guard_before = false;
   /// The elements between each tensor and its guard page, which shift its alignment.

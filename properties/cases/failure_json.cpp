@@ -24,6 +24,11 @@ std::string text(std::string_view key, const Json& value) {
   return value.get<std::string>();
 }
 
+bool flag(std::string_view key, const Json& value) {
+  if (!value.is_boolean()) refuse(key, value, "true or false");
+  return value.get<bool>();
+}
+
 std::int64_t integer(std::string_view key, const Json& value, std::int64_t low, std::int64_t high) {
   if (!value.is_number_integer() || value.get<double>() < static_cast<double>(low) ||
       value.get<double>() > static_cast<double>(high)) {
@@ -56,6 +61,7 @@ void to_json(Json& json, const Failure& failure) {
   put("input_gaps", placement.input_gaps, usual.input_gaps);
   put("output_gaps", placement.output_gaps, usual.output_gaps);
   put("index_gaps", placement.index_gaps, usual.index_gaps);
+  put("fenced", placement.fenced, usual.fenced);
   put("guard_before", placement.guard_before, usual.guard_before);
   put("offset", placement.offset, usual.offset);
   put("poison", placement.poison, usual.poison);
@@ -87,8 +93,9 @@ void from_json(const Json& json, Failure& failure) {
     } else if (key == "index_gaps") {
       placement.index_gaps = gaps(key, value);
     } else if (key == "guard_before") {
-      if (!value.is_boolean()) refuse(key, value, "true or false");
-      placement.guard_before = value.get<bool>();
+      placement.guard_before = flag(key, value);
+    } else if (key == "fenced") {
+      placement.fenced = flag(key, value);
     } else if (key == "offset") {
       placement.offset = static_cast<int>(integer(key, value, 0, kMaxOffset));
     } else if (key == "poison") {

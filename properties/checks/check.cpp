@@ -1,0 +1,37 @@
+#include "checks/check.h"
+
+#include "checks/properties.h"
+
+namespace poolcheck {
+namespace {
+
+/// In the order of `Property`, after `reference`.
+constexpr std::array kDerived{
+    check_memory,    check_indices,   check_unpool_round_trip, check_padding_exclusion,
+    check_every_tap, check_inf_limit, check_layouts,           check_independence,
+    check_threads};
+static_assert(kDerived.size() + 1 == kPropertyCount);
+
+}  // namespace
+
+Checked check(const Bench& bench, const Trial& trial, const CheckOptions& options) {
+  Probe probe(bench, options.reveal);
+  Properties& applied = probe.checked().applied;
+  bench.current = Property::reference;
+  applied = options.properties & bit(Property::reference);
+  if (!probe.start(trial)) return std::move(probe.checked());
+  if (applied != 0) probe.judge(probe.base());
+
+  for (std::size_t step = 0; step < kDerived.size() && !probe.done(); ++step) {
+    const std::size_t i = (options.turn.value_or(0) + step) % kDerived.size();
+    const auto property = static_cast<Property>(i + 1);
+    if ((options.properties & bit(property)) == 0) continue;
+    bench.current = property;
+    if (!kDerived[i](probe) && !probe.done()) continue;
+    applied |= bit(property);
+    if (options.turn) break;
+  }
+  return std::move(probe.checked());
+}
+
+}  // namespace poolcheck

@@ -1,0 +1,110 @@
+// The property that feeds a kernel data in which each single tap makes a visible difference.
+#include <algorithm>
+#include <bit>
+#include <random>
+
+#include "checks/explain.h"
+#include "checks/properties.h"
+#include "reference/number.h"
+#include "reference/pooling.h"
+
+namespace poolcheck {
+namespace {
+
+using reference::bits_of;
+
+constexpr std::string_view kClaim = "every tap counts";
+
+int zero_point(const Description& d) { return is_quantized(d.type) ? d.input_quant.zero_point : 0; }
+
+/// One tap of each plane stands out from real zeros: the last, the first, or any other.
+Trial with_spikes(Trial trial, int phase) {
+  const Description& d = trial.description;
+  const Grid grid = trial.input_grid();
+  const Grid plane({1, 1, grid.extents[2], grid.extents[3], grid.extents[4]}, Layout::nchw);
+  const bool downwards = d.op != Op::max && zero_point(d) > reference::highest(d.type) - 128;
+  const Bits spike = bits_of(d.type, downwards ? reference::lowest(d.type) : 4096);
+  std::ranges::fill(trial.input, reference::real_zero(d.type, d.input_quant));
+  std::minstd_rand random;
+  for (Int i = 0; i < d.shape[0] * d.shape[1]; ++i) {
+    const std::array places{plane.size() - 1, Int{0}, static_cast<Int>(random() % plane.size())};
+    Point p = plane.point(places[(i + phase) % 3]);
+    p[0] = i / d.shape[1];
+    p[1] = i % d.shape[1];
+    trial.input[grid.offset(p)] = spike;
+  }
+  return trial;
+}
+
+/// Floats: no tap is zero, and all sums are exact and small.
+void check_small_integers(Probe& probe) {
+  Trial trial = probe.trial();
+  const Type type = trial.description.type;
+  const std::array values{bits_of(type, 1), bits_of(type, -1), bits_of(type, 2), bits_of(type, -2)};
+  std::minstd_rand random;
+  for (Bits& element : trial.input) element = values[random() >> 8 & 3];
+  const auto run = probe.run(std::move(trial));
+  if (!run) return;
+
+  reference::Tolerance tolerance = probe.tolerance();
+  tolerance.whole_taps = true;
+  const auto verdict =
+      reference::judge(run->trial.description, run->trial.inputs(), run->outputs, {tolerance});
+  if (!verdict.ok() && probe.judge(*run, kClaim)) {
+    probe.object(Symptom::lost_tap, "broken: small whole numbers have exact sums\n" +
+                                        explain(run->trial, verdict.mismatches[0]));
+  }
+}
+
+/// Codes: the middle window's taps are 1 or 2 steps from zero, with just enough of the latter to
+/// tip its result over to the next code. Without any one tap, it tips back.
+Trial on_the_edge(Trial trial) {
+  const Description& d = trial.description;
+  Point middle = trial.output_grid().extents;
+  for (Int& place : middle) place /= 2;
+  reference::Window window;
+  reference::find_window(reference::axes_of(d), middle, window);
+  const Int count = std::ssize(window.real);
+  const int step = zero_point(d) + 2 > reference::highest(d.type) ? -1 : 1;
+
+  const reference::Pooling pooling(d, {});
+  const auto result = [&](Int raised) {
+    std::vector<double> taps(count, step);
+    std::fill_n(taps.begin(), raised, 2 * step);
+    return pooling.result({taps, d.exclude_padding ? count : window.counted});
+  };
+  const Bits lowest = result(0);
+  Int raised = count;
+  for (Int stride = std::bit_floor<std::uint64_t>(count); stride > 0; stride /= 2) {
+    if (raised > stride && result(raised - stride) != lowest) raised -= stride;
+  }
+
+  const Grid grid = trial.input_grid();
+  const Bits twice = bits_of(d.type, zero_point(d) + 2 * step);
+  std::ranges::fill(trial.input, bits_of(d.type, zero_point(d) + step));
+  for (Int i = 0; i < d.shape[0] * d.shape[1]; ++i) {
+    for (const reference::Tap& tap : std::span(window.real).first(raised)) {
+      trial.input[grid.offset({i / d.shape[1], i % d.shape[1], tap.z, tap.y, tap.x})] = twice;
+    }
+  }
+  return trial;
+}
+
+}  // namespace
+
+bool check_every_tap(Probe& probe) {
+  const Description& d = probe.description();
+  if (d.op == Op::unpool || d.shape[0] == 0) return false;
+  const auto judge = [&](Trial trial) {
+    if (const auto run = probe.run(std::move(trial))) probe.judge(*run, kClaim);
+  };
+  if (d.op != Op::max && is_quantized(d.type)) judge(on_the_edge(probe.trial()));
+  if (d.op != Op::max && !is_quantized(d.type)) check_small_integers(probe);
+  for (int phase = 0; phase < 3;
+       phase += static_cast<int>(std::min<Int>(d.shape[0] * d.shape[1], 3))) {
+    judge(with_spikes(probe.trial(), phase));
+  }
+  return true;
+}
+
+}  // namespace poolcheck

@@ -1,0 +1,121 @@
+// Properties of max pooling's indices.
+#include <algorithm>
+
+#include "checks/properties.h"
+#include "reference/number.h"
+#include "reference/unpooling.h"
+
+namespace poolcheck {
+namespace {
+
+using neonpool::kNoIndex;
+
+/// A run's indices as flat ones. One that names no real tap becomes one that names nothing.
+std::vector<std::uint32_t> flat_indices(const Run& run) {
+  std::vector<std::uint32_t> indices = run.outputs.indices;
+  if (run.trial.description.indices != Indices::kernel) return indices;
+  const auto axes = reference::axes_of(run.trial.description);
+  const Grid input = run.trial.input_grid();
+  auto index = indices.begin();
+  run.trial.output_grid().for_each([&](Point p) {
+    p[0] = 0;
+    const auto place = reference::place_of_kernel_index(axes, p, *index);
+    if (*index != kNoIndex) *index = place ? input.offset(*place) : kNoIndex - 1;
+    ++index;
+  });
+  return indices;
+}
+
+/// The reference stands in where the library has no kernel for a step.
+std::optional<Run> step(Probe& probe, const Trial& trial) {
+  if (auto run = probe.run_anywhere(trial)) return run;
+  auto outputs = reference::evaluate(trial.description, trial.inputs());
+  if (!outputs || probe.done()) return {};
+  return Run{trial, *std::move(outputs), false};
+}
+
+/// A max pooling whose input is the result of the trial's unpooling.
+Trial pooling_after(const Run& unpooled) {
+  Description d = pooling_of(unpooled.trial.description);
+  if (d.indices == Indices::flat) {
+    clear_windows(d);
+    for (std::size_t i = 2; i < d.shape.size(); ++i)
+      d.kernel.push_back(std::min<Int>(d.shape[i], 2));
+  }
+  return {d, unpooled.outputs.values, {}, unpooled.trial.placement};
+}
+
+/// The pooling's input with real zeros for all but the winners.
+Elements winners_only(const Run& pooled) {
+  const Trial& trial = pooled.trial;
+  const Int item = trial.input_grid().item_size();
+  const Int outputs = trial.output_grid().item_size();
+  Elements kept(trial.input.size(),
+                reference::real_zero(trial.description.type, trial.description.input_quant));
+  const auto indices = flat_indices(pooled);
+  for (Int i = 0; i < std::ssize(indices); ++i) {
+    const Int place = i / outputs * item + indices[i];
+    if (indices[i] < item) kept[place] = trial.input[place];
+  }
+  return kept;
+}
+
+}  // namespace
+
+bool check_indices(Probe& probe) {
+  const Description& d = probe.description();
+  if (d.op != Op::max) return false;
+  bool applied = d.indices != Indices::none;
+  if (applied) probe.judge(probe.base(), "each index names the tap that its output came from");
+
+  for (const Indices kind : {Indices::none, Indices::flat, Indices::kernel}) {
+    if (kind == d.indices || (kind == Indices::kernel && !d.adaptive.empty())) continue;
+    Trial other = probe.trial();
+    other.description.indices = kind;
+    const auto run = probe.run_anywhere(std::move(other));
+    if (!run) continue;
+    applied = true;
+    probe.require(same_elements(d.type, run->outputs.values, probe.base().outputs.values), *run,
+                  "values are the same with and without indices");
+    if (kind == Indices::none || d.indices == Indices::none) continue;
+    probe.require(flat_indices(*run) == flat_indices(probe.base()), *run,
+                  "kernel indices and flat indices agree");
+  }
+  return applied;
+}
+
+bool check_unpool_round_trip(Probe& probe) {
+  const Description& d = probe.description();
+  // These options change the winners' values on the way out.
+  if (d.indices == Indices::none || requantizes(d) || d.output_min || d.output_max ||
+      !d.use_inf_as_limit) {
+    return false;
+  }
+  const auto pooled = d.op == Op::max ? probe.base() : step(probe, pooling_after(probe.base()));
+  if (!pooled) return false;
+  const Description& pooling = pooled->trial.description;
+  const Placement& placement = probe.trial().placement;
+  const Elements& values = pooled->outputs.values;
+
+  const auto restored =
+      step(probe, {unpooling_of(pooling), values, pooled->outputs.indices, placement});
+  if (!restored || !same_elements(d.type, restored->outputs.values, winners_only(*pooled))) {
+    constexpr std::string_view kClaim = "winners return to their places, and all else is real zero";
+    if (probe.judge(*pooled, kClaim) && restored) probe.judge(*restored, kClaim);
+  }
+  if (!restored || d.op != Op::max) return d.op == Op::max || (restored && restored->ours);
+
+  const auto again = probe.run({pooling, restored->outputs.values, {}, placement});
+  const double zero = reference::value_of(d.type, reference::real_zero(d.type, d.input_quant));
+  const auto survives = [&](Bits first, Bits second) {
+    return reference::beats(zero, reference::value_of(d.type, first)) ||
+           reference::same_element(d.type, first, second);
+  };
+  if (again) {
+    probe.require(std::ranges::equal(values, again->outputs.values, survives), *again,
+                  "pooling again gives each value that is not below zero");
+  }
+  return true;
+}
+
+}  // namespace poolcheck

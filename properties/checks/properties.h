@@ -1,0 +1,29 @@
+// The properties beside agreement with the reference. Each returns whether it applied.
+#pragma once
+
+#include "checks/probe.h"
+
+namespace poolcheck {
+
+/// Every output is written, and nothing else is read or written.
+bool check_memory(Probe& probe);
+/// Both kinds of index name the tap that the output came from, and asking for them changes no
+/// value.
+bool check_indices(Probe& probe);
+/// Unpooling puts the winners back among real zeros, and pooling that gives the winners again.
+bool check_unpool_round_trip(Probe& probe);
+/// Padding never wins a max, counts as real zeros or not at all, and gaps count for nothing.
+bool check_padding_exclusion(Probe& probe);
+/// No tap is dropped, even where the error bound or the rounding would hide it.
+bool check_every_tap(Probe& probe);
+/// `use_inf_as_limit` turns a float max of -inf into the lowest finite value, and does nothing
+/// else.
+bool check_inf_limit(Probe& probe);
+/// Both layouts give the same result.
+bool check_layouts(Probe& probe);
+/// A plane's result depends on no other batch item or channel.
+bool check_independence(Probe& probe);
+/// The thread count changes no bit.
+bool check_threads(Probe& probe);
+
+}  // namespace poolcheck

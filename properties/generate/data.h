@@ -1,0 +1,12 @@
+// Tensor contents. RapidCheck has no NaN, infinity, subnormal or -0, and would spend an allocation
+// on each element, so it only gives the seed.
+#pragma once
+
+#include "trial/trial.h"
+
+namespace poolcheck {
+
+/// Gives the trial its input and, for unpooling, its indices.
+void fill(Trial& trial, std::uint64_t seed);
+
+}  // namespace poolcheck

@@ -1,0 +1,44 @@
+// poolcheck's commands. Each returns its exit code, and throws `InputError` for bad input.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cases/limits.h"
+#include "subjects/select.h"
+
+namespace poolcheck {
+
+inline constexpr int kPassed = 0;
+inline constexpr int kFailed = 1;
+inline constexpr int kBadInput = 2;
+
+struct Options {
+  /// How to start this program, for the commands that reports suggest.
+  std::string program = "poolcheck";
+  Selection selection;
+  Limits limits;
+  std::vector<std::string> files;
+  /// Left empty: all.
+  std::vector<std::string> properties;
+  std::string known;
+  std::string out = "failures";
+  double timeout = 2;
+
+  std::optional<std::uint64_t> seed, cases;
+  std::optional<double> seconds;
+  int jobs = 1;
+  std::string shard = "0/1";
+  std::string junit, json;
+};
+
+int list(const Options& options);
+int run(const Options& options);
+int replay(const Options& options);
+int verify(const Options& options);
+int shrink(const Options& options);
+int export_test(const Options& options);
+
+}  // namespace poolcheck

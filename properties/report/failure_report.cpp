@@ -1,0 +1,112 @@
+#include "report/failure_report.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/crc.hpp>
+#include <cctype>
+
+#include "cases/case_file.h"
+#include "cases/descriptor.h"
+#include "cases/names.h"
+
+namespace poolcheck {
+namespace {
+
+using boost::algorithm::replace_all_copy;
+
+bool is_plain(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
+
+std::string shell_word(const std::string& word) {
+  const auto is_safe = [](char c) { return is_plain(c) || c == '/' || c == '.' || c == '-'; };
+  if (!word.empty() && std::ranges::all_of(word, is_safe)) return word;
+  return "'" + replace_all_copy(word, "'", R"('\'')") + "'";
+}
+
+std::string exact_pattern(const std::string& name) {
+  return "^" + replace_all_copy(replace_all_copy(name, ".", "\\."), "+", "\\+") + "$";
+}
+
+std::string placement_text(const Trial& trial) {
+  const Placement& placement = trial.placement;
+  std::vector<std::string> parts;
+  if (placement.threads > 1) parts.push_back(fmt::format("{} threads", placement.threads));
+  if (placement.offset > 0) parts.push_back(fmt::format("tensors shifted by {}", placement.offset));
+  if (placement.guard_before) parts.emplace_back("guard pages before the tensors");
+  if (placement.fenced) parts.emplace_back("guard pages in the gaps");
+  return parts.empty() ? "" : fmt::format("with {}\n", fmt::join(parts, ", "));
+}
+
+}  // namespace
+
+Case case_of(const Report& report) {
+  const Trial& trial = report.trial;
+  const Finding& finding = report.finding;
+  Expectation expect{.error = true};
+  if (auto outputs = reference::evaluate(trial.description, trial.inputs())) {
+    expect = {false, reference::output_shape(trial.description), std::move(outputs->values)};
+    if (!outputs->indices.empty()) expect.indices = std::move(outputs->indices);
+  }
+  return {.name = to_string(report.signature),
+          .description = trial.description,
+          .input = trial.input,
+          .input_indices = trial.input_indices,
+          .expect = std::move(expect),
+          .failure = Failure{report.signature.kernel, std::string(name_of(finding.property)),
+                             std::string(name_of(finding.symptom)), finding.message, report.origin,
+                             trial.placement}};
+}
+
+std::filesystem::path save(const Report& report, const std::filesystem::path& folder) {
+  const Case value = case_of(report);
+  Case essence = value;
+  essence.failure->origin = essence.failure->message = "";
+  const std::string text = case_text(essence);
+  boost::crc_32_type hash;
+  hash.process_bytes(text.data(), text.size());
+
+  std::string kernel = report.signature.kernel;
+  std::ranges::replace_if(kernel, std::not_fn(is_plain), '-');
+  auto file = folder / fmt::format("{}-{}-{:08x}.json", kernel, value.failure->symptom, hash.checksum());
+  write_case(file, value);
+  return file;
+}
+
+std::string descriptor_of(const Report& report) {
+  return descriptor(placed(report.trial.description, report.trial.placement));
+}
+
+std::string replay_command(const Report& report, const Subject& subject,
+                           const Invocation& invocation) {
+  if (report.file.empty() || report.file == "-") return {};
+  std::string command = invocation.program + " replay";
+  if (!subject.plugin.empty()) {
+    command += " --plugin " + shell_word(subject.plugin);
+    if (invocation.selection.strict) command += " --strict";
+  } else if (subject.backend == "opencl") {
+    command += " --backend opencl";
+    const std::string& device = invocation.selection.device;
+    if (!device.empty()) command += " --device " + shell_word(device);
+  }
+  const std::string file = report.file.string();
+  return fmt::format("{} --kernel {} {}", command, shell_word(exact_pattern(subject.name)),
+                     shell_word(file.starts_with('-') ? "./" + file : file));
+}
+
+std::string indented(std::string_view lines) {
+  return "  " + replace_all_copy(std::string(lines), "\n", "\n  ") + "\n";
+}
+
+std::string failure_text(const Report& report, const Subject& subject,
+                         const Invocation& invocation) {
+  std::string body = fmt::format("{}\n{}{}\nsignature:  {}", descriptor_of(report),
+                                 placement_text(report.trial), report.finding.message,
+                                 to_string(report.signature));
+  const std::string command = replay_command(report, subject, invocation);
+  if (!command.empty()) body += "\nreplay:  " + command;
+  return fmt::format("{}  {}  {}  ({})\n{}", report.known ? "KNOWN" : "FAIL",
+                     name_of(report.finding.property), subject.name, report.origin, indented(body));
+}
+
+}  // namespace poolcheck

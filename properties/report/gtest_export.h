@@ -1,0 +1,18 @@
+// Cases as a GoogleTest source file that needs nothing of poolcheck.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "cases/case.h"
+
+namespace poolcheck {
+
+enum class ExportTarget {
+  library,  ///< Calls `neonpool::Plan`.
+  plugin,   ///< Calls `poolcheck_plugin_entry`, and is linked with the plug-in's code.
+};
+
+std::string gtest_source(std::span<const Case> cases, ExportTarget target);
+
+}  // namespace poolcheck

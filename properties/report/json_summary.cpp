@@ -1,0 +1,70 @@
+#include <nlohmann/json.hpp>
+
+#include "cases/names.h"
+#include "neonpool/kernels.h"
+#include "report/summary.h"
+
+namespace poolcheck {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+template <class Names, class Counts>
+Json by_name(const Names& keys, const Counts& counts) {
+  Json object = Json::object();
+  for (std::size_t i = 0; i < keys.size(); ++i) object[std::string(keys[i])] = counts[i];
+  return object;
+}
+
+Json kernel_json(const Subject& subject, const KernelTally& tally) {
+  return {{"name", subject.name},
+          {"library", subject.library},
+          {"version", subject.version},
+          {"cases", tally.cases},
+          {"failed", tally.failed},
+          {"skipped", tally.skipped},
+          {"worst_error", tally.worst_error},
+          {"conventions", declared_conventions(subject)},
+          {"properties", by_name(names(Property{}), tally.properties)}};
+}
+
+Json failure_json(const Report& report, const Summary& summary) {
+  const Subject& subject = summary.lab.subjects[report.subject];
+  return {{"kernel", subject.name},
+          {"property", name_of(report.finding.property)},
+          {"symptom", name_of(report.finding.symptom)},
+          {"signature", to_string(report.signature)},
+          {"known", report.known},
+          {"cases", report.cases},
+          {"descriptor", descriptor_of(report)},
+          {"elements", report.trial.input.size()},
+          {"message", report.finding.message},
+          {"origin", report.origin},
+          {"file", report.file.string()},
+          {"replay", replay_command(report, subject, summary.invocation)}};
+}
+
+}  // namespace
+
+std::string summary_json(const Summary& summary) {
+  const Tally& tally = summary.tally;
+  Json json{{"format", 1},
+            {"version", neonpool::version()},
+            {"passed", summary.passed()},
+            {"seed", summary.budget.seed},
+            {"shard", summary.budget.shard},
+            {"shards", summary.budget.shards},
+            {"cases", tally.cases},
+            {"seconds", tally.seconds},
+            {"problems", summary.problems},
+            {"failures", Json::array()},
+            {"kernels", Json::array()},
+            {"generated", by_name(kTraitNames, tally.traits)}};
+  for (const Report& report : summary.reports) json["failures"].push_back(failure_json(report, summary));
+  for (std::size_t i = 0; i < tally.kernels.size(); ++i) {
+    json["kernels"].push_back(kernel_json(summary.lab.subjects[i], tally.kernels[i]));
+  }
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace poolcheck

@@ -1,0 +1,112 @@
+#include "report/summary.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "cases/names.h"
+
+namespace poolcheck {
+namespace {
+
+constexpr std::size_t kLineWidth = 96;
+
+std::string paragraph(std::string_view heading, const std::vector<std::string>& items) {
+  std::string text = fmt::format("\n{}:\n", heading);
+  std::string line;
+  for (const std::string& item : items) {
+    if (!line.empty() && line.size() + item.size() > kLineWidth) {
+      text += indented(std::exchange(line, "") + ",");
+    }
+    line += (line.empty() ? "" : ", ") + item;
+  }
+  return text + indented(line);
+}
+
+std::string kernel_table(const Summary& summary) {
+  const auto& subjects = summary.lab.subjects;
+  std::size_t width = 6;
+  for (const Subject& subject : subjects) width = std::max(width, subject.name.size());
+  std::string text = fmt::format("{:{}}  {:>8}  {:>7}  {:>11}\n", "kernel", width, "cases", "failed", "worst error");
+  for (std::size_t i = 0; i < subjects.size(); ++i) {
+    const KernelTally& tally = summary.tally.kernels[i];
+    text += fmt::format("{:{}}  {:8}  {:7}  {:10.1f}%", subjects[i].name, width, tally.cases,
+                        tally.failed, 100 * tally.worst_error);
+    if (tally.skipped > 0) text += fmt::format("  skipped {} like its crashes or hangs", tally.skipped);
+    const auto declared = declared_conventions(subjects[i]);
+    if (!declared.empty()) text += fmt::format("  declares {}", fmt::join(declared, ", "));
+    text += '\n';
+  }
+  return text;
+}
+
+std::string counted(std::uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+}  // namespace
+
+std::uint64_t Summary::cases_of(Property property) const {
+  std::uint64_t cases = 0;
+  for (const KernelTally& kernel : tally.kernels) {
+    cases += kernel.properties[static_cast<std::size_t>(property)];
+  }
+  return cases;
+}
+
+std::size_t Summary::new_failures() const { return std::ranges::count(reports, false, &Report::known); }
+
+std::vector<std::string> declared_conventions(const Subject& subject) {
+  const auto& [nan, zero, tie, flush, slack, scale, spare] = subject.conventions;
+  std::vector<std::string> declared;
+  if (nan) declared.emplace_back("nan_unspecified");
+  if (zero) declared.emplace_back("signed_zero_unspecified");
+  if (tie) declared.emplace_back("any_tie_winner");
+  if (flush) declared.emplace_back("flushes_subnormals");
+  if (slack != 0) declared.push_back(fmt::format("code_slack={}", slack));
+  if (scale != 1) declared.push_back(fmt::format("error_scale={}", scale));
+  if (spare != 0) declared.push_back(fmt::format("spare_input_bytes={}", spare));
+  return declared;
+}
+
+std::string summary_text(const Summary& summary) {
+  const Tally& tally = summary.tally;
+  std::string text = kernel_table(summary);
+
+  std::vector<std::string> items;
+  for (std::size_t i = 0; i < kPropertyCount; ++i) {
+    const auto property = static_cast<Property>(i);
+    if ((summary.lab.properties & bit(property)) == 0) continue;
+    const std::uint64_t cases = summary.cases_of(property);
+    items.push_back(fmt::format("{} {}", name_of(property), cases > 0 ? fmt::to_string(cases) : "(applies to none)"));
+  }
+  text += paragraph("cases for each property", items);
+
+  items.clear();
+  for (std::size_t i = 0; i < kTraitNames.size(); ++i) {
+    if (tally.traits[i] == 0) continue;
+    const double share = 100.0 * static_cast<double>(tally.traits[i]) / static_cast<double>(tally.cases);
+    items.push_back(fmt::format("{} {:.{}f}%", kTraitNames[i], share, share < 1 ? 2 : 0));
+  }
+  if (!items.empty()) text += paragraph("generated", items);
+
+  text += '\n';
+  for (const Report& report : summary.reports) {
+    text += fmt::format("{}: {}  ({})\n", report.known ? "known" : "failure",
+                        to_string(report.signature), counted(report.cases, "case"));
+  }
+  for (const Signature& known : summary.unseen_known) {
+    text += fmt::format("known, but not seen in this run: {}\n", to_string(known));
+  }
+  for (const std::string& problem : summary.problems) text += fmt::format("problem: {}\n", problem);
+  const std::size_t known = summary.reports.size() - summary.new_failures();
+  return text + fmt::format("{}  {} on {}, {}{}  (seed {}, {:.1f} s)\n",
+                            summary.passed() ? "PASSED" : "FAILED", counted(tally.cases, "case"),
+                            counted(tally.kernels.size(), "kernel"),
+                            counted(summary.new_failures(), "failure"),
+                            known > 0 ? fmt::format(" and {} known", known) : "",
+                            summary.budget.seed, tally.seconds);
+}
+
+}  // namespace poolcheck

@@ -1,0 +1,179 @@
+#include "runner/triage.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <chrono>
+
+#include "runner/interrupt.h"
+#include "shrink/edits.h"
+#include "shrink/shrink.h"
+
+namespace poolcheck {
+namespace {
+
+constexpr int kMostAttempts = 6000;
+constexpr std::chrono::seconds kMostTime{60};
+/// A race may need a few runs to show again.
+constexpr int kConfirmations = 5;
+
+Properties own_run_only(const Lab& lab) { return lab.properties & bit(Property::reference); }
+
+}  // namespace
+
+Triage::Triage(Lab& lab, std::vector<Signature> known, std::function<void(Report&)> announce)
+    : lab_(lab), sandbox_(lab), known_(std::move(known)), announce_(std::move(announce)) {}
+
+/// Whether the trial fails the report's property, with its symptom.
+std::optional<Finding> Triage::recurs(const Report& report, const Trial& trial, double timeout) {
+  if (!supports(lab_.subjects[report.subject], trial)) return {};
+  for (Finding& finding : sandbox_.check(report.subject, trial, {report.scope}, timeout).findings) {
+    if (finding.symptom == report.finding.symptom) return std::move(finding);
+  }
+  return {};
+}
+
+/// Most properties fail through a trial that they derive. If that fails on its own, it is the
+/// plainer counterexample, and the one that other properties will find too.
+void Triage::prefer_derived_trial(Report& report) {
+  if (report.finding.property == Property::reference || own_run_only(lab_) == 0) return;
+  Report plain = report;
+  plain.scope = own_run_only(lab_);
+  CheckOptions options{bit(report.finding.property)};
+  for (std::optional trial = report.trial; trial;) {
+    if (auto finding = recurs(plain, *trial, lab_.timeout)) {
+      report.scope = plain.scope;
+      report.trial = *std::move(trial);
+      report.finding = *std::move(finding);
+      return;
+    }
+    ++options.reveal;
+    trial = sandbox_.check(report.subject, report.trial, options, lab_.timeout).revealed;
+  }
+}
+
+std::size_t Triage::shrink_report(Report& report) {
+  const bool hang = report.finding.symptom == Symptom::hang;
+  const auto deadline = std::chrono::steady_clock::now() + kMostTime;
+  int attempts = 0;
+  Finding last = report.finding;
+  const ShrinkOracle oracle{
+      .fails = [&](const Trial& trial) -> std::optional<Int> {
+        // Lowering a stride or a window adds outputs, which must not add up to hours.
+        if (trial.output_grid().size() > 4 * report.trial.output_grid().size() + 4096) return {};
+        ++attempts;
+        auto finding = recurs(report, trial, hang ? impatient(lab_.timeout) : lab_.timeout);
+        if (!finding) return {};
+        last = *std::move(finding);
+        return last.position;
+      },
+      .exhausted =
+          [&] {
+            return attempts >= kMostAttempts || interrupted() != 0 ||
+                   std::chrono::steady_clock::now() > deadline;
+          }};
+  Shrunk shrunk = shrink(report.trial, report.finding.position, oracle);
+  if (hang && shrunk.steps > 0) {
+    auto confirmed = recurs(report, shrunk.trial, lab_.timeout);
+    if (!confirmed) return 0;
+    last = *std::move(confirmed);
+  }
+  report.trial = std::move(shrunk.trial);
+  report.finding = std::move(last);
+  return shrunk.steps;
+}
+
+/// A wrong window also loses NaNs, and a wrong divisor is sometimes only one code off. If ordinary
+/// numbers show a wrong value in the same case, that is the fault.
+bool Triage::prefer_plain_data(Report& report) {
+  const Symptom symptom = report.finding.symptom;
+  if (symptom == Symptom::wrong_value || symptom > Symptom::zero_sign) return false;
+  Report plain = report;
+  plain.finding.symptom = Symptom::wrong_value;
+  for (const Pattern pattern : {Pattern::rising, Pattern::falling}) {
+    plain.trial = with_pattern(report.trial, pattern);
+    if (auto finding = recurs(plain, plain.trial, lab_.timeout)) {
+      plain.finding = *std::move(finding);
+      report = std::move(plain);
+      return true;
+    }
+  }
+  return false;
+}
+
+Report Triage::examine(const Suspect& suspect) {
+  Report report{suspect.subject, suspect.make_trial(), suspect.finding, suspect.origin};
+  report.scope = bit(report.finding.property) | own_run_only(lab_);
+  std::optional<Finding> confirmed;
+  for (int i = 0; i < kConfirmations && !confirmed && interrupted() == 0; ++i) {
+    confirmed = recurs(report, report.trial, lab_.timeout);
+  }
+  if (!confirmed) {
+    report.origin += interrupted() != 0 ? ", not shrunk" : ", which passed when it ran again";
+    return report;
+  }
+  report.finding = *std::move(confirmed);
+  prefer_derived_trial(report);
+  std::size_t steps = shrink_report(report);
+  if (prefer_plain_data(report)) steps += shrink_report(report);
+  report.origin += fmt::format(", shrunk in {} step{}", steps, steps == 1 ? "" : "s");
+  return report;
+}
+
+std::size_t Triage::consider(const Suspect& suspect) {
+  const Finding& finding = suspect.finding;
+  const auto earlier = std::ranges::find_if(explanations_, [&](const Explanation& e) {
+    return e.subject == suspect.subject && e.property == finding.property &&
+           e.symptom == finding.symptom && includes(suspect.traits, e.traits);
+  });
+  const bool explained = earlier != explanations_.end();
+  if (explained) {
+    // Ever fewer of these are shrunk all the same, in case a second fault hides behind the first.
+    const std::uint64_t uses = ++earlier->uses;
+    const bool sampled = std::has_single_bit(uses) && std::countr_zero(uses) % 3 == 0;
+    if (!sampled || finding.symptom == Symptom::hang || interrupted() != 0) {
+      ++reports_[earlier->report].cases;
+      return earlier->report;
+    }
+  }
+  const std::size_t report = add(examine(suspect));
+  if (!explained || earlier->report != report) {
+    const Traits needed = suspect.traits & (reports_[report].signature.traits | kKindTraits);
+    explanations_.push_back({suspect.subject, finding.property, finding.symptom, needed, report});
+  }
+  return report;
+}
+
+std::size_t Triage::add(Report report) {
+  const Signature signature = signature_of(report);
+  const auto same = std::ranges::find(reports_, signature, &Report::signature);
+  if (same != reports_.end()) {
+    ++same->cases;
+    return same - reports_.begin();
+  }
+  add_always(std::move(report));
+  return reports_.size() - 1;
+}
+
+void Triage::add_always(Report report) {
+  report.signature = signature_of(report);
+  report.known = std::ranges::any_of(
+      known_, [&](const Signature& known) { return covers(known, report.signature); });
+  announce_(reports_.emplace_back(std::move(report)));
+}
+
+Signature Triage::signature_of(const Report& report) const {
+  return {lab_.subjects[report.subject].name, report.finding.symptom,
+          traits_of(report.trial) & kFaultTraits};
+}
+
+std::vector<Signature> Triage::unseen() const {
+  std::vector<Signature> unseen = known_;
+  for (const Report& report : reports_) {
+    std::erase_if(unseen, [&](const Signature& known) { return covers(known, report.signature); });
+  }
+  return unseen;
+}
+
+}  // namespace poolcheck

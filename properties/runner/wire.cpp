@@ -1,0 +1,62 @@
+#include "runner/wire.h"
+
+#include <cereal/archives/binary.hpp>
+#include <cereal/types/optional.hpp>
+#include <cereal/types/string.hpp>
+#include <cereal/types/vector.hpp>
+#include <sstream>
+
+namespace cereal {
+
+// Each list of fields is a structured binding, so that a new field does not compile until it is
+// sent.
+#define POOLCHECK_SERIALIZE(Struct, ...)                                  \
+  template <class Archive>                                                \
+  void serialize(Archive& archive, std::type_identity_t<Struct>& value) { \
+    auto& [__VA_ARGS__] = value;                                          \
+    archive(__VA_ARGS__);                                                 \
+  }
+
+POOLCHECK_SERIALIZE(neonpool::Quantization, scale, zero_point)
+POOLCHECK_SERIALIZE(neonpool::Description, op, type, layout, shape, kernel, stride, dilation,
+                    pad_begin, pad_end, ceil_mode, auto_pad, global, adaptive, exclude_padding,
+                    use_inf_as_limit, indices, input_quant, output_quant, output_min, output_max,
+                    output_shape, input_strides, output_strides, index_strides)
+POOLCHECK_SERIALIZE(reference::Outputs, values, indices)
+POOLCHECK_SERIALIZE(poolcheck::Placement, input_gaps, output_gaps, index_gaps, fenced, guard_before,
+                    offset, poison, threads)
+POOLCHECK_SERIALIZE(poolcheck::Trial, description, input, input_indices, placement)
+POOLCHECK_SERIALIZE(poolcheck::CheckOptions, properties, turn, reveal)
+POOLCHECK_SERIALIZE(poolcheck::Finding, property, symptom, message, position)
+POOLCHECK_SERIALIZE(poolcheck::Checked, findings, applied, worst_error, revealed)
+POOLCHECK_SERIALIZE(poolcheck::Trouble, symptom, message)
+POOLCHECK_SERIALIZE(poolcheck::Execution, outputs, trouble)
+POOLCHECK_SERIALIZE(poolcheck::Request, subject, trial, options)
+POOLCHECK_SERIALIZE(poolcheck::Reply, checked, execution)
+
+}  // namespace cereal
+
+namespace poolcheck {
+namespace {
+
+template <class Message>
+std::string to_bytes(const Message& message) {
+  std::ostringstream stream;
+  cereal::BinaryOutputArchive{stream}(message);
+  return std::move(stream).str();
+}
+
+template <class Message>
+void from_bytes(const std::string& bytes, Message& message) {
+  std::istringstream stream(bytes);
+  cereal::BinaryInputArchive{stream}(message);
+}
+
+}  // namespace
+
+std::string encode(const Request& request) { return to_bytes(request); }
+std::string encode(const Reply& reply) { return to_bytes(reply); }
+void decode(const std::string& bytes, Request& request) { from_bytes(bytes, request); }
+void decode(const std::string& bytes, Reply& reply) { from_bytes(bytes, reply); }
+
+}  // namespace poolcheck

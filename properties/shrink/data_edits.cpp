@@ -1,0 +1,94 @@
+#include <algorithm>
+#include <cmath>
+
+#include "reference/number.h"
+#include "shrink/edits.h"
+
+namespace poolcheck {
+namespace {
+
+using reference::bits_of;
+using reference::value_of;
+
+/// Larger tensors are zeroed down to this many blocks, and not element by element.
+constexpr std::size_t kMostBlocks = 256;
+constexpr std::size_t kMostValues = 48;
+
+/// Sets a block to `value` for each block of a halving series that holds anything else.
+void add_blocks(Edits& edits, const Trial& trial, Elements Trial::* tensor, Bits value) {
+  const Elements& elements = trial.*tensor;
+  const std::size_t size = elements.size();
+  for (std::size_t block = std::bit_ceil(size); block > 0 && block * kMostBlocks >= size;
+       block /= 2) {
+    for (std::size_t first = 0; first < size; first += block) {
+      const auto part = std::span(elements).subspan(first, std::min(block, size - first));
+      if (std::ranges::count(part, value) == std::ssize(part)) continue;
+      edits.emplace_back([=, count = part.size()](Trial t) {
+        std::ranges::fill(std::span(t.*tensor).subspan(first, count), value);
+        return t;
+      });
+    }
+  }
+}
+
+/// The elements that are simpler than this one, the simplest first.
+Elements simpler(const Description& d, Bits bits) {
+  const double value = value_of(d.type, bits);
+  const double zero = is_quantized(d.type) ? d.input_quant.zero_point : 0;
+  Elements list;
+  for (const double step : {0, 1, -1, 2, -2, 3, 10, 100, -1000})
+    list.push_back(bits_of(d.type, zero + step));
+  list.push_back(bits_of(d.type, reference::highest(d.type)));
+  if (!is_quantized(d.type)) {
+    list.push_back(bits_of(d.type, std::isnan(value) ? reference::kNan : std::trunc(value)));
+  }
+  list.erase(std::ranges::find(list, bits), list.end());
+  return list;
+}
+
+}  // namespace
+
+void add_data_edits(Edits& edits, const Trial& trial) {
+  const Description& d = trial.description;
+  const Bits zero = reference::real_zero(d.type, d.input_quant);
+  add_blocks(edits, trial, &Trial::input, zero);
+  add_blocks(edits, trial, &Trial::input_indices, neonpool::kNoIndex);
+
+  // Equal values change together, which keeps ties, and then one by one.
+  Elements values = trial.input;
+  std::ranges::sort(values);
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+  for (std::size_t i = 0; i < std::min(values.size(), kMostValues); ++i) {
+    // The highest bit patterns go first: NaNs and infinities are among them.
+    const Bits old = values[values.size() - 1 - i];
+    for (const Bits bits : simpler(d, old)) {
+      edits.emplace_back([=](Trial t) {
+        std::ranges::replace(t.input, old, bits);
+        return t;
+      });
+    }
+  }
+  for (std::size_t i = 0; i < trial.input.size() && trial.input.size() <= kMostValues; ++i) {
+    for (const Bits bits : simpler(d, trial.input[i])) {
+      edits.emplace_back([=](Trial t) {
+        t.input[i] = bits;
+        return t;
+      });
+    }
+  }
+}
+
+Trial with_pattern(Trial trial, Pattern pattern) {
+  const Type type = trial.description.type;
+  const std::size_t size = trial.input.size();
+  for (std::size_t i = 0; i < size; ++i) {
+    const std::size_t step = pattern == Pattern::falling ? size - 1 - i : i;
+    const double value = pattern == Pattern::highest  ? reference::highest(type)
+                         : pattern == Pattern::lowest ? reference::lowest(type)
+                                                      : static_cast<double>(12 + step * 12 % 113);
+    trial.input[i] = bits_of(type, value);
+  }
+  return trial;
+}
+
+}  // namespace poolcheck

@@ -1,0 +1,136 @@
+#include <algorithm>
+#include <utility>
+
+#include "cases/geometry.h"
+#include "reference/number.h"
+#include "shrink/edits.h"
+#include "trial/reframe.h"
+
+namespace poolcheck {
+namespace {
+
+using neonpool::Quantization;
+
+void add_placement_edits(Edits& edits, const Placement& placement) {
+  const auto add = [&](const std::function<void(Placement&)>& change) {
+    Placement simpler = placement;
+    change(simpler);
+    if (simpler == placement) return;
+    edits.emplace_back([simpler](Trial trial) {
+      trial.placement = simpler;
+      return trial;
+    });
+  };
+  add([](Placement& p) { p = {}; });
+  add([](Placement& p) { p.fenced = false; });
+  add([](Placement& p) { p.guard_before = false; });
+  add([](Placement& p) { p.poison = Placement{}.poison; });
+  for (const int most : {0, 1}) add([=](Placement& p) { p.offset = std::min(p.offset, most); });
+  for (const int most : {1, 2, 3})
+    add([=](Placement& p) { p.threads = std::min(p.threads, most); });
+  for (const auto gaps :
+       {&Placement::input_gaps, &Placement::output_gaps, &Placement::index_gaps}) {
+    add([=](Placement& p) { p.*gaps = {}; });
+    for (std::size_t i = 0; i < (placement.*gaps).size(); ++i) {
+      for (const Int most : {0, 1})
+        add([=](Placement& p) { (p.*gaps)[i] = std::min((p.*gaps)[i], most); });
+    }
+  }
+}
+
+/// The values before `value` in a list that runs from the plainest on; all if it is not there.
+template <class T>
+std::vector<T> plainer(T value, std::vector<T> list) {
+  list.erase(std::ranges::find(list, value), list.end());
+  return list;
+}
+
+/// Moves the input's zero point, and its codes with it as far as they can go.
+Trial with_zero_point(Trial trial, int zero_point) {
+  Description& d = trial.description;
+  const int shift = zero_point - std::exchange(d.input_quant.zero_point, zero_point);
+  for (Bits& bits : trial.input) {
+    bits = reference::bits_of(d.type, reference::value_of(d.type, bits) + shift);
+  }
+  return trial;
+}
+
+/// The same numbers in another type. Codes keep their order, or become floats about real zero.
+std::optional<Trial> retyped(Trial trial, Type type) {
+  Description& d = trial.description;
+  const Type old = std::exchange(d.type, type);
+  const int shift = is_quantized(type) ? 128 : is_quantized(old) ? -d.input_quant.zero_point : 0;
+  for (Bits& bits : trial.input) {
+    const double value = reference::value_of(old, bits);
+    bits = reference::bits_of(type, shift == 0 ? value : value + shift);
+  }
+  for (std::optional<float>* limit : {&d.output_min, &d.output_max}) {
+    if (*limit && shift != 0) **limit += static_cast<float>(shift);
+  }
+  d.input_quant.zero_point += shift;
+  if (d.output_quant) d.output_quant->zero_point += shift;
+  if (!is_quantized(type)) {
+    d.input_quant = {};
+    d.output_quant.reset();
+  }
+  return trial;
+}
+
+template <class Add>
+void add_quantization_edits(const Description& d, Add add) {
+  const Quantization in = d.input_quant;
+  add([](Description& e) { e.output_quant.reset(); });
+  for (const int zero_point : plainer(in.zero_point, {0, 1, 100})) {
+    add([=](Description& e) { e.input_quant.zero_point = zero_point; });
+  }
+  if (in.scale != 1) {
+    add([=](Description& e) {
+      e.input_quant.scale = 1;
+      if (e.output_quant) e.output_quant->scale /= in.scale;
+    });
+  }
+  if (!d.output_quant) return;
+  for (const int zero_point : plainer(d.output_quant->zero_point, {0, 1, 100})) {
+    add([=](Description& e) { e.output_quant->zero_point = zero_point; });
+  }
+  for (const float scale : plainer(d.output_quant->scale, {1, 2, 0.5, 3, 4, 0.25, 1.5})) {
+    add([=](Description& e) { e.output_quant->scale = scale; });
+  }
+}
+
+}  // namespace
+
+void add_option_edits(Edits& edits, const Trial& trial) {
+  add_placement_edits(edits, trial.placement);
+  const Description& d = trial.description;
+  const auto add = [&](std::function<void(Description&)> change) {
+    edits.emplace_back([change = std::move(change)](const Trial& t) {
+      Description simpler = t.description;
+      change(simpler);
+      return redescribed(t, simpler);
+    });
+  };
+  add([](Description& e) { e.output_min.reset(); });
+  add([](Description& e) { e.output_max.reset(); });
+  add([](Description& e) { e.use_inf_as_limit = true; });
+  add([](Description& e) { e.exclude_padding = false; });
+  add([](Description& e) { e.ceil_mode = false; });
+  add([](Description& e) { e = with_explicit_window(e); });
+  if (d.op == Op::max) {
+    for (const Indices kind : plainer(d.indices, {Indices::none, Indices::flat})) {
+      add([=](Description& e) { e.indices = kind; });
+    }
+  } else if (d.op != Op::unpool) {
+    for (const Op op : plainer(d.op, {Op::max, Op::avg})) add([=](Description& e) { e.op = op; });
+  }
+  if (d.layout == Layout::nhwc) edits.emplace_back(transposed);
+  if (d.type != Type::f32) edits.emplace_back([](const Trial& t) { return retyped(t, Type::f32); });
+  if (d.type == Type::s8) edits.emplace_back([](const Trial& t) { return retyped(t, Type::u8); });
+  if (!is_quantized(d.type)) return;
+  add_quantization_edits(d, add);
+  if (d.input_quant.zero_point != 0 && (d.op != Op::unpool || !d.output_quant)) {
+    edits.emplace_back([](const Trial& t) { return with_zero_point(t, 0); });
+  }
+}
+
+}  // namespace poolcheck
