@@ -173,10 +173,12 @@ Allowed Pooling::allowed(const Taps& taps) const {
   const auto outermost = [&](int direction) {
     Bits bits = nearest;
     for (int step = type_ == Type::f32 ? 1 << 30 : 1 << 14; step > 0; step /= 2) {
-      const Bits next = is_quantized(type_) ? bits_of(type_, value_of(type_, bits) + direction * step)
-                                            : neighbour(type_, bits, direction * step);
+      const Bits next = is_quantized(type_)
+                            ? bits_of(type_, value_of(type_, bits) + direction * step)
+                            : neighbour(type_, bits, direction * step);
       const double further = value_of(type_, next);
-      if (is_finite(further) && direction * (further - value) > 0 && !judge(taps, next).flaw) bits = next;
+      if (is_finite(further) && direction * (further - value) > 0 && !judge(taps, next).flaw)
+        bits = next;
     }
     const double end = value_of(type_, bits);
     return end == 0 ? direction * 0.0 : end;

@@ -12,6 +12,8 @@ constexpr std::array kDerived{
     check_threads};
 static_assert(kDerived.size() + 1 == kPropertyCount);
 
+constexpr Int kLargeWindow = 2048;
+
 }  // namespace
 
 Checked check(const Bench& bench, const Trial& trial, const CheckOptions& options) {
@@ -22,8 +24,15 @@ Checked check(const Bench& bench, const Trial& trial, const CheckOptions& option
   if (!probe.start(trial)) return std::move(probe.checked());
   if (applied != 0) probe.judge(probe.base());
 
+  // In a large window the reference alone can miss a tap, so it is always that property's turn.
+  const bool large =
+      trial.description.op != Op::max && window_taps(trial.description) > kLargeWindow;
+  const bool tap_turn =
+      options.turn && large && (options.properties & bit(Property::every_tap)) != 0;
+  const std::size_t first =
+      tap_turn ? static_cast<std::size_t>(Property::every_tap) - 1 : options.turn.value_or(0);
   for (std::size_t step = 0; step < kDerived.size() && !probe.done(); ++step) {
-    const std::size_t i = (options.turn.value_or(0) + step) % kDerived.size();
+    const std::size_t i = (first + step) % kDerived.size();
     const auto property = static_cast<Property>(i + 1);
     if ((options.properties & bit(property)) == 0) continue;
     bench.current = property;

@@ -116,7 +116,8 @@ void fill_codes(Elements& elements, const Description& d, Int taps, Dice& dice) 
   const double high = reference::highest(type);
   const double zero = d.input_quant.zero_point;
   const double any = low + static_cast<double>(dice.below(255));
-  switch (dice.below(14)) {
+  // The first four patterns are those that make the sums of a large window overflow.
+  switch (dice.below(taps > 128 && dice.chance(50) ? 4 : 14)) {
     case 0: fill_from(elements, palette(type, {low, high}), dice); break;
     case 1: fill_from(elements, palette(type, {high, high, high, high - 1}), dice); break;
     case 2: fill_from(elements, palette(type, {low, low, low, low + 1}), dice); break;

@@ -22,7 +22,8 @@ void for_each_given(const Options& options,
                     const std::function<void(const path&, const CaseEntry&)>& visit) {
   for (const std::string& given : options.files) {
     const auto files = case_files(given);
-    if (files.empty()) visit(given, {.error = fmt::format("{}: the folder has no case file", given)});
+    if (files.empty())
+      visit(given, {.error = fmt::format("{}: the folder has no case file", given)});
     for (const path& file : files) {
       try {
         for_each_entry(file, options.limits, [&](const CaseEntry& entry) { visit(file, entry); });
@@ -44,19 +45,24 @@ std::string origin_of(const CaseEntry& entry) {
 }
 
 std::string unsupported(const CaseEntry& entry) {
-  return fmt::format("{}: no selected kernel supports {}", entry.place, descriptor(entry.value->description));
+  return fmt::format("{}: no selected kernel supports {}", entry.place,
+                     descriptor(entry.value->description));
 }
 
 void print_result(std::string_view kernel, const Description& d, const Outputs& outputs) {
   const bool indexed = d.op == Op::max && d.indices != Indices::none;
-  print(fmt::format(R"({{"kernel": {}, "shape": [{}], "output": {}{}}})" "\n", json_string(kernel),
-                    fmt::join(reference::output_shape(d), ", "),
-                    elements_json(d.type, outputs.values, NanPayload::drop),
-                    indexed ? fmt::format(R"(, "indices": [{}])", fmt::join(outputs.indices, ", ")) : ""));
+  print(fmt::format(
+      R"({{"kernel": {}, "shape": [{}], "output": {}{}}})"
+      "\n",
+      json_string(kernel), fmt::join(reference::output_shape(d), ", "),
+      elements_json(d.type, outputs.values, NanPayload::drop),
+      indexed ? fmt::format(R"(, "indices": [{}])", fmt::join(outputs.indices, ", ")) : ""));
 }
 
 int print_error(std::string_view message, int code = kBadInput) {
-  print(fmt::format(R"({{"error": {}}})" "\n", json_string(message)));
+  print(fmt::format(R"({{"error": {}}})"
+                    "\n",
+                    json_string(message)));
   complain(message);
   return code;
 }
@@ -118,7 +124,11 @@ Counts check_files(Session& session, const Options& options,
       ++counts.checks;
       for (Finding& finding : session.findings(i, *trial)) {
         failed = true;
-        handle({.subject = i, .trial = *trial, .finding = std::move(finding), .origin = origin_of(entry), .file = file});
+        handle({.subject = i,
+                .trial = *trial,
+                .finding = std::move(finding),
+                .origin = origin_of(entry),
+                .file = file});
       }
     }
     counts.failed += failed ? 1 : 0;
@@ -168,12 +178,13 @@ int run(const Options& options) {
 
 int replay(const Options& options) {
   Session session(options);
-  const Counts counts = check_files(session, options, [&](Report report) {
-    session.triage.add_always(std::move(report));
-  });
+  const Counts counts = check_files(
+      session, options, [&](Report report) { session.triage.add_always(std::move(report)); });
   const bool passed = counts.code == kPassed;
-  print(fmt::format("{}  cases: {}, checks on kernels: {}, cases that failed: {}, that no kernel supports: {}\n",
-                    passed ? "PASSED" : "FAILED", counts.cases, counts.checks, counts.failed, counts.unsupported));
+  print(fmt::format(
+      "{}  cases: {}, checks on kernels: {}, cases that failed: {}, that no kernel supports: {}\n",
+      passed ? "PASSED" : "FAILED", counts.cases, counts.checks, counts.failed,
+      counts.unsupported));
   return counts.code;
 }
 

@@ -51,53 +51,71 @@ class Flags {
 
   void selection(CLI::App& command, std::string_view more_backends = "") const {
     Selection& s = o_.selection;
-    command.add_option("--backend", s.backend, fmt::format("neon, avx2, portable or opencl{}", more_backends));
-    command.add_option("--kernel", s.kernel, "Only the kernels whose names match")->type_name("REGEX");
-    plugin(command, "Someone else's kernels, in place of ours unless --backend is given; repeatable");
+    command.add_option("--backend", s.backend,
+                       fmt::format("neon, avx2, portable or opencl{}", more_backends));
+    command.add_option("--kernel", s.kernel, "Only the kernels whose names match")
+        ->type_name("REGEX");
+    plugin(command,
+           "Someone else's kernels, in place of ours unless --backend is given; repeatable");
     command.add_option("--device", s.device, "Part of the OpenCL device's name");
     command.add_flag("--strict", s.strict, "Ignore the conventions that plug-ins declare");
   }
 
   void plugin(CLI::App& command, const std::string& help) const {
-    command.add_option("--plugin", o_.selection.plugins, help)->type_name("FILE")->allow_extra_args(false);
+    command.add_option("--plugin", o_.selection.plugins, help)
+        ->type_name("FILE")
+        ->allow_extra_args(false);
   }
 
   void limits(CLI::App& command) {
-    command.add_option("--limit", limits_, limit_help())->type_name("NAME=VALUE")->allow_extra_args(false);
+    command.add_option("--limit", limits_, limit_help())
+        ->type_name("NAME=VALUE")
+        ->allow_extra_args(false);
   }
 
   void files(CLI::App& command) {
-    command.add_option("FILE", o_.files, "Case files, folders of them, or - for standard input")->required();
+    command.add_option("FILE", o_.files, "Case files, folders of them, or - for standard input")
+        ->required();
     limits(command);
   }
 
   void timeout(CLI::App& command) const {
     command.add_option("--timeout", o_.timeout, "CPU seconds after which a small case hangs")
-        ->check(within(0.01, 1e6))->capture_default_str();
+        ->check(within(0.01, 1e6))
+        ->capture_default_str();
   }
 
   void checking(CLI::App& command) const {
     selection(command);
     timeout(command);
-    command.add_option("--property", o_.properties,
-                       fmt::format("Only these: {}", fmt::join(names(Property{}), ", ")))
-        ->type_name("NAME")->delimiter(',')->allow_extra_args(false);
-    command.add_option("--known", o_.known, "Signatures of failures that do not fail the run")->type_name("FILE");
+    command
+        .add_option("--property", o_.properties,
+                    fmt::format("Only these: {}", fmt::join(names(Property{}), ", ")))
+        ->type_name("NAME")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    command.add_option("--known", o_.known, "Signatures of failures that do not fail the run")
+        ->type_name("FILE");
   }
 
   void out(CLI::App& command) const {
-    command.add_option("--out", o_.out, "The folder for counterexamples")->type_name("DIR")->capture_default_str();
+    command.add_option("--out", o_.out, "The folder for counterexamples")
+        ->type_name("DIR")
+        ->capture_default_str();
   }
 
   void generation(CLI::App& command) const {
     const auto any_count = within<std::uint64_t>(0, UINT64_MAX);
     command.add_option("--seed", o_.seed, "Default: a fresh one")->check(any_count);
-    command.add_option("--cases", o_.cases,
-                       "For all kernels and shards together. Default: 1000 for each kernel, and at least 20000")
+    command
+        .add_option("--cases", o_.cases,
+                    "For all kernels and shards together. Default: 1000 for each kernel, and at "
+                    "least 20000")
         ->check(any_count);
     command.add_option("--seconds", o_.seconds, "Stop after this long; without --cases, only then")
         ->check(within(0.0, 1e9));
-    command.add_option("--jobs", o_.jobs, "Worker processes. Default: one for each core")->check(within(1, 256));
+    command.add_option("--jobs", o_.jobs, "Worker processes. Default: one for each core")
+        ->check(within(1, 256));
     command.add_option("--shard", o_.shard, "Run share I of N, with I from 0")->type_name("I/N");
     command.add_option("--junit", o_.junit, "Write the summary as JUnit XML")->type_name("FILE");
     command.add_option("--json", o_.json, "Write the summary as JSON")->type_name("FILE");
@@ -114,15 +132,18 @@ class Flags {
 
 int dispatch(int argc, char** argv) {
   const char* launcher = std::getenv("POOLCHECK_COMMAND");
-  Options options{.program = launcher != nullptr ? launcher : argv[0], .jobs = std::min(usable_cores(), 256)};
+  Options options{.program = launcher != nullptr ? launcher : argv[0],
+                  .jobs = std::min(usable_cores(), 256)};
   Flags flags(options);
-  CLI::App app("Checks pooling kernels against an exact reference, and shrinks what fails.", "poolcheck");
+  CLI::App app("Checks pooling kernels against an exact reference, and shrinks what fails.",
+               "poolcheck");
   app.set_version_flag("--version", fmt::format("poolcheck {}", neonpool::version()));
   app.footer(kExamples);
   app.require_subcommand(0, 1);
 
   int (*chosen)(const Options&) = nullptr;
-  const auto command = [&](const char* name, const char* help, int (*action)(const Options&)) -> CLI::App& {
+  const auto command = [&](const char* name, const char* help,
+                           int (*action)(const Options&)) -> CLI::App& {
     return *app.add_subcommand(name, help)->callback([&chosen, action] { chosen = action; });
   };
   flags.selection(command("list", "List the kernels, and whether this CPU can run them", list));
@@ -132,11 +153,13 @@ int dispatch(int argc, char** argv) {
   flags.selection(running, "; or reference");
   flags.timeout(running);
 
-  CLI::App& replaying = command("replay", "Check each case against the properties and its expect", replay);
+  CLI::App& replaying =
+      command("replay", "Check each case against the properties and its expect", replay);
   flags.files(replaying);
   flags.checking(replaying);
 
-  CLI::App& verifying = command("verify", "Generate cases, check them, and save each failure shrunk", verify);
+  CLI::App& verifying =
+      command("verify", "Generate cases, check them, and save each failure shrunk", verify);
   flags.generation(verifying);
   flags.out(verifying);
   flags.checking(verifying);
@@ -147,7 +170,8 @@ int dispatch(int argc, char** argv) {
   flags.out(shrinking);
   flags.checking(shrinking);
 
-  CLI::App& exporting = command("export", "Print the cases as a standalone GoogleTest", export_test);
+  CLI::App& exporting =
+      command("export", "Print the cases as a standalone GoogleTest", export_test);
   flags.files(exporting);
   flags.plugin(exporting, "Make the test call a plug-in, rather than the library");
 

@@ -65,7 +65,10 @@ void for_each_entry(const std::filesystem::path& file, const Limits& limits,
 
 Session::Session(const Options& options)
     : invocation{options.program, options.selection},
-      lab{select_subjects(options.selection), {}, parse_properties(options.properties), options.timeout},
+      lab{select_subjects(options.selection),
+          {},
+          parse_properties(options.properties),
+          options.timeout},
       triage(lab, known_failures(options), [this](Report& report) { announce(report); }),
       out_(options.out) {
   if (!options.selection.kernel.empty()) {
@@ -103,7 +106,8 @@ void Session::announce(Report& report) const {
     try {
       report.file = save(report, out_);
     } catch (const InputError& error) {
-      rescue = indented(fmt::format("not saved: {}\ncase:  {}", error.what(), case_text(case_of(report))));
+      rescue = indented(
+          fmt::format("not saved: {}\ncase:  {}", error.what(), case_text(case_of(report))));
     }
   }
   const std::string text = failure_text(report, lab.subjects[report.subject], invocation) + rescue;

@@ -19,16 +19,19 @@ constexpr std::uint64_t kDefaultCasesForEachKernel = 1000;
 constexpr std::uint64_t kLeastDefaultCases = 20'000;
 
 Budget budget_of(const Options& options, std::size_t kernels) {
-  Budget budget{.seed = options.seed ? *options.seed : std::random_device()(), .jobs = options.jobs};
+  Budget budget{.seed = options.seed ? *options.seed : std::random_device()(),
+                .jobs = options.jobs};
   if (options.seconds) budget.seconds = *options.seconds;
   if (options.cases || !options.seconds) {
-    budget.cases = options.cases.value_or(std::max(kLeastDefaultCases, kDefaultCasesForEachKernel * kernels));
+    budget.cases =
+        options.cases.value_or(std::max(kLeastDefaultCases, kDefaultCasesForEachKernel * kernels));
   }
   const auto parts = split(options.shard, "/");
   const auto shard = parse_number<std::uint32_t>(parts.front());
   const auto shards = parse_number<std::uint32_t>(parts.back());
   if (parts.size() != 2 || !shard || !shards || *shard >= *shards) {
-    throw InputError(fmt::format("--shard is {}, but must be I/N with I from 0 to N - 1", excerpt(options.shard)));
+    throw InputError(fmt::format("--shard is {}, but must be I/N with I from 0 to N - 1",
+                                 excerpt(options.shard)));
   }
   budget.shard = *shard;
   budget.shards = *shards;
@@ -42,7 +45,9 @@ void refuse_idle_plugins(const Lab& lab, const Generator& generator) {
       reached |= lab.subjects[i].plugin == subject.plugin && generator.reaches(i);
     }
     if (!reached) {
-      throw InputError(fmt::format("plug-in {}: its kernels support none of the descriptions that they were offered", subject.plugin));
+      throw InputError(fmt::format(
+          "plug-in {}: its kernels support none of the descriptions that they were offered",
+          subject.plugin));
     }
   }
 }
@@ -55,11 +60,17 @@ void replay_saved_failures(Session& session, const Options& options) {
     const auto replay_entry = [&](const CaseEntry& entry) {
       if (!entry.value || !entry.value->failure) return;
       const std::size_t subject =
-          std::ranges::find(subjects, entry.value->failure->kernel, &Subject::name) - subjects.begin();
-      const auto trial = subject < subjects.size() ? session.trial_for(subject, *entry.value) : std::nullopt;
+          std::ranges::find(subjects, entry.value->failure->kernel, &Subject::name) -
+          subjects.begin();
+      const auto trial =
+          subject < subjects.size() ? session.trial_for(subject, *entry.value) : std::nullopt;
       if (!trial) return;
       for (Finding& finding : session.findings(subject, *trial)) {
-        session.triage.add({.subject = subject, .trial = *trial, .finding = std::move(finding), .origin = "saved earlier", .file = file});
+        session.triage.add({.subject = subject,
+                            .trial = *trial,
+                            .finding = std::move(finding),
+                            .origin = "saved earlier",
+                            .file = file});
       }
     };
     try {
@@ -92,14 +103,15 @@ std::function<void(const Tally&)> progress_line(const Session& session) {
   return [&session, shown = 0.0](const Tally& tally) mutable {
     if (tally.seconds < shown + 0.2) return;
     shown = tally.seconds;
-    show_progress(fmt::format("{:.0f} s, {} cases, {:.0f} a second, {} distinct failures",
-                              tally.seconds, tally.cases, static_cast<double>(tally.cases) / tally.seconds,
-                              session.triage.reports().size()));
+    show_progress(fmt::format(
+        "{:.0f} s, {} cases, {:.0f} a second, {} distinct failures", tally.seconds, tally.cases,
+        static_cast<double>(tally.cases) / tally.seconds, session.triage.reports().size()));
   };
 }
 
 /// One file that cannot be written does not keep the other from being.
-bool write_summary(const std::string& file, std::string (*render)(const Summary&), const Summary& summary) {
+bool write_summary(const std::string& file, std::string (*render)(const Summary&),
+                   const Summary& summary) {
   try {
     if (!file.empty()) write_file(file, render(summary));
     return true;
@@ -118,9 +130,10 @@ int verify(const Options& options) {
   refuse_idle_plugins(session.lab, generator);
   replay_saved_failures(session, options);
 
-  Summary summary{session.lab, session.invocation, budget,
-                  run_campaign(session.lab, generator, budget, session.triage, progress_line(session)),
-                  session.triage.reports()};
+  Summary summary{
+      session.lab, session.invocation, budget,
+      run_campaign(session.lab, generator, budget, session.triage, progress_line(session)),
+      session.triage.reports()};
   summary.unseen_known = session.triage.unseen();
   add_problems(summary, options, generator);
   const bool json_written = write_summary(options.json, summary_json, summary);

@@ -68,7 +68,8 @@ std::filesystem::path save(const Report& report, const std::filesystem::path& fo
 
   std::string kernel = report.signature.kernel;
   std::ranges::replace_if(kernel, std::not_fn(is_plain), '-');
-  auto file = folder / fmt::format("{}-{}-{:08x}.json", kernel, value.failure->symptom, hash.checksum());
+  auto file =
+      folder / fmt::format("{}-{}-{:08x}.json", kernel, value.failure->symptom, hash.checksum());
   write_case(file, value);
   return file;
 }
@@ -100,9 +101,9 @@ std::string indented(std::string_view lines) {
 
 std::string failure_text(const Report& report, const Subject& subject,
                          const Invocation& invocation) {
-  std::string body = fmt::format("{}\n{}{}\nsignature:  {}", descriptor_of(report),
-                                 placement_text(report.trial), report.finding.message,
-                                 to_string(report.signature));
+  std::string body =
+      fmt::format("{}\n{}{}\nsignature:  {}", descriptor_of(report), placement_text(report.trial),
+                  report.finding.message, to_string(report.signature));
   const std::string command = replay_command(report, subject, invocation);
   if (!command.empty()) body += "\nreplay:  " + command;
   return fmt::format("{}  {}  {}  ({})\n{}", report.known ? "KNOWN" : "FAIL",

@@ -27,7 +27,8 @@ std::string descriptor_of(const Report& report);
 std::string replay_command(const Report& report, const Subject& subject,
                            const Invocation& invocation);
 
-std::string failure_text(const Report& report, const Subject& subject, const Invocation& invocation);
+std::string failure_text(const Report& report, const Subject& subject,
+                         const Invocation& invocation);
 
 /// Starts each line with two spaces, and ends the last one.
 std::string indented(std::string_view lines);

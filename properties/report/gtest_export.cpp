@@ -142,7 +142,8 @@ std::string library_description(const Description& d) {
     text += fmt::format("  d.{} = {};\n", field, value);
   };
   const auto choose = [&](std::string_view field, std::string_view type, auto value) {
-    if (value != decltype(value){}) set(field, fmt::format("neonpool::{}::{}", type, name_of(value)));
+    if (value != decltype(value){})
+      set(field, fmt::format("neonpool::{}::{}", type, name_of(value)));
   };
   const auto quantization = [](const neonpool::Quantization& q) {
     return fmt::format("neonpool::Quantization{{{}f, {}}}", literal(q.scale), q.zero_point);
@@ -152,11 +153,17 @@ std::string library_description(const Description& d) {
   choose("layout", "Layout", d.layout);
   choose("auto_pad", "AutoPad", d.auto_pad);
   choose("indices", "Indices", d.indices);
-  const std::pair<std::string_view, const Dims&> lists[] = {
-      {"shape", d.shape},       {"kernel", d.kernel},       {"stride", d.stride},
-      {"dilation", d.dilation}, {"pad_begin", d.pad_begin}, {"pad_end", d.pad_end},
-      {"adaptive", d.adaptive}, {"output_shape", d.output_shape}, {"input_strides", d.input_strides},
-      {"output_strides", d.output_strides}, {"index_strides", d.index_strides}};
+  const std::pair<std::string_view, const Dims&> lists[] = {{"shape", d.shape},
+                                                            {"kernel", d.kernel},
+                                                            {"stride", d.stride},
+                                                            {"dilation", d.dilation},
+                                                            {"pad_begin", d.pad_begin},
+                                                            {"pad_end", d.pad_end},
+                                                            {"adaptive", d.adaptive},
+                                                            {"output_shape", d.output_shape},
+                                                            {"input_strides", d.input_strides},
+                                                            {"output_strides", d.output_strides},
+                                                            {"index_strides", d.index_strides}};
   for (const auto& [field, list] : lists) {
     if (!list.empty()) set(field, fmt::format("{{{}}}", fmt::join(list, ", ")));
   }
@@ -180,7 +187,8 @@ std::string plugin_description(const Description& description) {
                         a.stride, a.dilation, a.pad_begin, a.pad_end);
   }
   for (const poolcheck_strides& s : {p.input_strides, p.output_strides, p.index_strides}) {
-    text += fmt::format("\n      {{{}, {}, {}, {}, {}}},", s.batch, s.channel, s.depth, s.height, s.width);
+    text += fmt::format("\n      {{{}, {}, {}, {}, {}}},", s.batch, s.channel, s.depth, s.height,
+                        s.width);
   }
   for (const poolcheck_quantization& q : {p.input_quant, p.output_quant}) {
     text += fmt::format("\n      {{{}f, {}}},", literal(q.scale), q.zero_point);
@@ -190,7 +198,8 @@ std::string plugin_description(const Description& description) {
                             p.use_inf_as_limit, p.dense, p.plain);
 }
 
-std::string tensor(std::string_view name, std::size_t size, const Grid& grid, const Placement& placement) {
+std::string tensor(std::string_view name, std::size_t size, const Grid& grid,
+                   const Placement& placement) {
   Dims offsets;
   grid.for_each([&](const Point& p) { offsets.push_back(grid.offset(p)); });
   return fmt::format("  Tensor<std::uint{}_t> {}({{{}}}, {}, {}, {:#x});\n", 8 * size, name,
@@ -204,12 +213,15 @@ std::string checks(const Trial& trial, const std::string& call) {
   if (!outputs) return fmt::format("  EXPECT_NE({}, \"\");\n  output.take();\n", call);
   std::vector<std::string> ranges;
   for (const auto& [low, high, overflow] : reference::allowed_values(d, trial.inputs())) {
-    ranges.push_back(fmt::format("{{{}, {}{}}}", literal(low), literal(high), overflow ? ", true" : ""));
+    ranges.push_back(
+        fmt::format("{{{}, {}{}}}", literal(low), literal(high), overflow ? ", true" : ""));
   }
-  std::string text = fmt::format("  ASSERT_EQ({}, \"\");\n  expect_allowed(output.take(), {}, {{{}}});\n",
-                                 call, name_of(d.type), fmt::join(ranges, ", "));
+  std::string text =
+      fmt::format("  ASSERT_EQ({}, \"\");\n  expect_allowed(output.take(), {}, {{{}}});\n", call,
+                  name_of(d.type), fmt::join(ranges, ", "));
   if (!outputs->indices.empty()) {
-    text += fmt::format("  EXPECT_EQ(indices.take(), (Numbers{{{}}}));\n", fmt::join(outputs->indices, ", "));
+    text += fmt::format("  EXPECT_EQ(indices.take(), (Numbers{{{}}}));\n",
+                        fmt::join(outputs->indices, ", "));
   }
   return text + "  input.take();\n";
 }
@@ -221,21 +233,23 @@ std::string test(const Case& value, std::size_t number, ExportTarget target) {
   const Dims output_shape = reference::output_shape(d);
   const bool unpool = d.op == Op::unpool;
 
-  std::string text = fmt::format("\n// {}\n// {}\nTEST(Pooling, Case{}) {{\n", json_string(value.name),
-                                 descriptor(d), number);
+  std::string text = fmt::format("\n// {}\n// {}\nTEST(Pooling, Case{}) {{\n",
+                                 json_string(value.name), descriptor(d), number);
   text += target == ExportTarget::library ? library_description(d) : plugin_description(d);
   text += tensor("input", element_size(d.type), {d.shape, d.layout, d.input_strides}, placement);
-  text += tensor("output", element_size(d.type), {output_shape, d.layout, d.output_strides}, placement);
+  text +=
+      tensor("output", element_size(d.type), {output_shape, d.layout, d.output_strides}, placement);
   std::string_view indices = "nullptr, nullptr";
   if (d.indices != Indices::none) {
-    text += tensor("indices", 4, {unpool ? d.shape : output_shape, d.layout, d.index_strides}, placement);
+    text += tensor("indices", 4, {unpool ? d.shape : output_shape, d.layout, d.index_strides},
+                   placement);
     indices = unpool ? "nullptr, indices.data" : "indices.data, nullptr";
   }
   text += fmt::format("  input.put({{{:#x}}});\n", fmt::join(trial.input, ", "));
   if (unpool) text += fmt::format("  indices.put({{{}}});\n", fmt::join(trial.input_indices, ", "));
-  const std::string call =
-      fmt::format("run(d, {}, {}, {{input.data, output.data, {}}})",
-                  json_string(value.failure ? value.failure->kernel : ""), placement.threads, indices);
+  const std::string call = fmt::format("run(d, {}, {}, {{input.data, output.data, {}}})",
+                                       json_string(value.failure ? value.failure->kernel : ""),
+                                       placement.threads, indices);
   return text + checks(trial, call) + "}\n";
 }
 
@@ -244,7 +258,8 @@ std::string test(const Case& value, std::size_t number, ExportTarget target) {
 std::string gtest_source(std::span<const Case> cases, ExportTarget target) {
   const bool library = target == ExportTarget::library;
   std::string text = fmt::format(
-      "// Exported by poolcheck. Build as C++20, and link with {} and gtest_main.\n#include <neonpool/{}.h>\n{}{}",
+      "// Exported by poolcheck. Build as C++20, and link with {} and gtest_main.\n#include "
+      "<neonpool/{}.h>\n{}{}",
       library ? "neonpool" : "the plug-in", library ? "neonpool" : "plugin", kCommon,
       library ? kLibraryRunner : kPluginRunner);
   for (std::size_t i = 0; i < cases.size(); ++i) text += test(cases[i], i + 1, target);

@@ -60,7 +60,8 @@ std::string summary_json(const Summary& summary) {
             {"failures", Json::array()},
             {"kernels", Json::array()},
             {"generated", by_name(kTraitNames, tally.traits)}};
-  for (const Report& report : summary.reports) json["failures"].push_back(failure_json(report, summary));
+  for (const Report& report : summary.reports)
+    json["failures"].push_back(failure_json(report, summary));
   for (std::size_t i = 0; i < tally.kernels.size(); ++i) {
     json["kernels"].push_back(kernel_json(summary.lab.subjects[i], tally.kernels[i]));
   }

@@ -11,7 +11,8 @@
 namespace poolcheck {
 namespace {
 
-/// XML cannot hold control characters or broken UTF-8, which a plug-in's message or a path may have.
+/// XML cannot hold control characters or broken UTF-8, which a plug-in's message or a path may
+/// have.
 std::string xml_text(const std::string& raw) {
   std::string text = parse_json(json_string(raw), "text").get<std::string>();
   std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' && c != '\n'; }, '?');
@@ -52,7 +53,8 @@ void add_kernel(pugi::xml_node suite, const Summary& summary, std::size_t subjec
       if (report.subject != subject || report.finding.property != property) continue;
       (report.known ? known : failures) +=
           failure_text(report, summary.lab.subjects[subject], summary.invocation);
-      if (!report.known) signatures += (signatures.empty() ? "" : "; ") + to_string(report.signature);
+      if (!report.known)
+        signatures += (signatures.empty() ? "" : "; ") + to_string(report.signature);
     }
     const std::uint64_t cases = summary.tally.kernels[subject].properties[i];
     if (cases == 0 && failures.empty() && known.empty()) continue;

@@ -28,12 +28,14 @@ std::string kernel_table(const Summary& summary) {
   const auto& subjects = summary.lab.subjects;
   std::size_t width = 6;
   for (const Subject& subject : subjects) width = std::max(width, subject.name.size());
-  std::string text = fmt::format("{:{}}  {:>8}  {:>7}  {:>11}\n", "kernel", width, "cases", "failed", "worst error");
+  std::string text = fmt::format("{:{}}  {:>8}  {:>7}  {:>11}\n", "kernel", width, "cases",
+                                 "failed", "worst error");
   for (std::size_t i = 0; i < subjects.size(); ++i) {
     const KernelTally& tally = summary.tally.kernels[i];
     text += fmt::format("{:{}}  {:8}  {:7}  {:10.1f}%", subjects[i].name, width, tally.cases,
                         tally.failed, 100 * tally.worst_error);
-    if (tally.skipped > 0) text += fmt::format("  skipped {} like its crashes or hangs", tally.skipped);
+    if (tally.skipped > 0)
+      text += fmt::format("  skipped {} like its crashes or hangs", tally.skipped);
     const auto declared = declared_conventions(subjects[i]);
     if (!declared.empty()) text += fmt::format("  declares {}", fmt::join(declared, ", "));
     text += '\n';
@@ -55,7 +57,9 @@ std::uint64_t Summary::cases_of(Property property) const {
   return cases;
 }
 
-std::size_t Summary::new_failures() const { return std::ranges::count(reports, false, &Report::known); }
+std::size_t Summary::new_failures() const {
+  return std::ranges::count(reports, false, &Report::known);
+}
 
 std::vector<std::string> declared_conventions(const Subject& subject) {
   const auto& [nan, zero, tie, flush, slack, scale, spare] = subject.conventions;
@@ -79,14 +83,16 @@ std::string summary_text(const Summary& summary) {
     const auto property = static_cast<Property>(i);
     if ((summary.lab.properties & bit(property)) == 0) continue;
     const std::uint64_t cases = summary.cases_of(property);
-    items.push_back(fmt::format("{} {}", name_of(property), cases > 0 ? fmt::to_string(cases) : "(applies to none)"));
+    items.push_back(fmt::format("{} {}", name_of(property),
+                                cases > 0 ? fmt::to_string(cases) : "(applies to none)"));
   }
   text += paragraph("cases for each property", items);
 
   items.clear();
   for (std::size_t i = 0; i < kTraitNames.size(); ++i) {
     if (tally.traits[i] == 0) continue;
-    const double share = 100.0 * static_cast<double>(tally.traits[i]) / static_cast<double>(tally.cases);
+    const double share =
+        100.0 * static_cast<double>(tally.traits[i]) / static_cast<double>(tally.cases);
     items.push_back(fmt::format("{} {:.{}f}%", kTraitNames[i], share, share < 1 ? 2 : 0));
   }
   if (!items.empty()) text += paragraph("generated", items);

@@ -12,7 +12,8 @@ struct Summary {
   Budget budget;
   Tally tally;
   const std::deque<Report>& reports;
-  /// Why the run fails whatever its cases gave: a kernel or a property got none, or it was cut short.
+  /// Why the run fails whatever its cases gave: a kernel or a property got none, or it was cut
+  /// short.
   std::vector<std::string> problems;
   std::vector<Signature> unseen_known;
 
