@@ -19,7 +19,7 @@ using Float = std::numeric_limits<float>;
 /// At the nominal size, RapidCheck's ranges are whole. Shrinking is not done through generators.
 template <class T>
 T draw(const rc::Gen<T>& generator, rc::Random& random) {
-  return generator(random.split(), rc::kNominalSize).value();
+  return generator(rc::Random(random.next()), rc::kNominalSize).value();
 }
 
 Numbers between(Int low, Int high) { return rc::gen::inRange<Int>(low, high + 1); }
