@@ -3,6 +3,8 @@ add_library(neonpool_reference STATIC
 # Only the library's public types: none of its code is linked.
 target_include_directories(neonpool_reference PUBLIC ${PROJECT_SOURCE_DIR}
                                                      ${PROJECT_SOURCE_DIR}/kernels/include)
+# Without this, position-independent code inlines no call between its own functions.
+target_compile_options(neonpool_reference PRIVATE -fno-semantic-interposition)
 target_link_libraries(neonpool_reference PRIVATE Boost::headers fmt::fmt)
 
 if(NEONPOOL_TESTS)

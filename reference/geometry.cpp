@@ -136,12 +136,13 @@ void find_window(const std::array<Axis, 3>& axes, const Point& p, Window& window
   const Int y0 = height.position(p[3], 0);
   const Int x0 = width.position(p[4], 0);
   window.counted = z.counted * y.counted * x.counted;
-  window.real.clear();
+  window.real.resize(z.real * y.real * x.real);
+  auto tap = window.real.begin();
   for (Int tz = z.first; tz < z.first + z.real; ++tz) {
     for (Int ty = y.first; ty < y.first + y.real; ++ty) {
       for (Int tx = x.first; tx < x.first + x.real; ++tx) {
-        window.real.push_back({z0 + tz * depth.d, y0 + ty * height.d, x0 + tx * width.d,
-                               (tz * height.k + ty) * width.k + tx});
+        *tap++ = {z0 + tz * depth.d, y0 + ty * height.d, x0 + tx * width.d,
+                               (tz * height.k + ty) * width.k + tx};
       }
     }
   }

@@ -112,8 +112,8 @@ void redraw_window(Recipe& recipe, rc::Random& random) {
   static const Numbers taps = mix({{25, around({128, 129, 256, 257, 258, 259})},
                                    {40, between(65, 700)},
                                    {20, between(701, 5000)},
-                                   {5, between(5001, 65535)},
-                                   {10, between(65536, 100000)}});
+                                   {3, between(5001, 65535)},
+                                   {8, between(65536, 72000)}});
   WindowChoice& window = recipe.window = {};
   const Style style = draw(styles, random);
   if (style == square) {
@@ -254,7 +254,7 @@ std::span<const Gene> genes() {
 void draw_placement(Placement& placement, rc::Random& random) {
   static const auto poisons = rc::gen::element<std::uint8_t>(0x7B, 0x7F, 0xFF, 0xA5);
   static const Numbers offsets = between(1, 15);
-  static const Numbers threads = one_of({2, 4, 5, 7});
+  static const Numbers threads = mix({{60, one_of({2, 4})}, {35, between(5, 7)}, {5, just(8)}});
   placement.guard_before = chance(30, random);
   placement.poison = draw(poisons, random);
   if (chance(20, random)) placement.offset = static_cast<int>(draw(offsets, random));

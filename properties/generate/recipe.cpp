@@ -11,7 +11,7 @@ namespace poolcheck {
 namespace {
 
 /// No trial costs more than this, in taps, unless a single window does.
-constexpr Int kHardBudget = 400'000;
+constexpr Int kHardBudget = 160'000;
 /// Judging an output costs about as much as reading this many taps.
 constexpr Int kOutputCost = 6;
 
@@ -79,7 +79,9 @@ Sizes sizes_of(const Recipe& recipe, std::minstd_rand& random) {
     } else if (recipe.mode != WindowMode::global && recipe.padding != PaddingStyle::none) {
       const Int limit = recipe.padding == PaddingStyle::any ? reach + 3 : reach;
       axis.pb = below(limit);
-      axis.pe = below(limit);
+      // Padding beyond a large window's reach would add windows that no cut can take away.
+      axis.pe = below(reach > 16 ? limit - axis.pb : limit);
+      if (below(2) == 0) std::swap(axis.pb, axis.pe);
     }
     // With so large a window, "same" means one place, or else a stride that leaves only a few.
     if (same && window.taps > 0) axis.s = axis.k;

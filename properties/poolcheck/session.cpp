@@ -10,6 +10,7 @@
 #include "cases/names.h"
 #include "cases/text.h"
 #include "runner/interrupt.h"
+#include "trial/guarded_plan.h"
 
 namespace poolcheck {
 namespace {
@@ -76,6 +77,7 @@ Session::Session(const Options& options)
     all.kernel.clear();
     unfiltered_ = select_subjects(all);
   }
+  std::ranges::for_each(lab.subjects, guard_library_kernel);
   for (const Subject& subject : unfiltered_.empty() ? lab.subjects : unfiltered_) {
     lab.siblings.push_back(&subject);
   }

@@ -1,6 +1,7 @@
 #include "runner/process.h"
 
 #include <fmt/core.h>
+#include <malloc.h>
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -88,6 +89,8 @@ void catch_crashes(Vitals& vitals) {
   // What a kernel prints must not mix with the results.
   dup2(STDERR_FILENO, STDOUT_FILENO);
   catch_crashes(vitals);
+  // Tensors come and go by the thousand, and their memory should not go back to the system.
+  for (const int threshold : {M_MMAP_THRESHOLD, M_TRIM_THRESHOLD}) mallopt(threshold, 1 << 25);
   const Process::Handler handle = make_handler(vitals);
   for (std::string request; receive_message(socket, request) && !request.empty();) {
     const std::string answer = handle(request);

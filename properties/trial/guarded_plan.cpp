@@ -1,0 +1,48 @@
+#include "trial/guarded_plan.h"
+
+#include <algorithm>
+
+#include "neonpool/plan.h"
+#include "trial/buffer.h"
+
+namespace poolcheck {
+namespace {
+
+using neonpool::Plan;
+using neonpool::Status;
+
+std::span<std::byte> fresh_workspace(std::size_t bytes) {
+  static Buffer buffer;
+  // Read as any of the types, this poison is a large number or NaN.
+  buffer.place({{1, 1, static_cast<Int>(bytes)}, Layout::nchw}, 1, {.poison = 0x7F});
+  return {static_cast<std::byte*>(buffer.data()), bytes};
+}
+
+Status run(const Plan& plan, int threads, const neonpool::Tensors& tensors) {
+  if (threads == 1) return plan.run(tensors, fresh_workspace(plan.workspace_size()));
+  if (threads >= kRealThreads) {
+    return plan.run_parallel(tensors, threads, fresh_workspace(plan.workspace_size(threads)));
+  }
+  for (int part = threads - 1; part >= 0; --part) {
+    Status status = plan.run_part(tensors, {part, threads}, fresh_workspace(plan.workspace_size()));
+    if (!status) return status;
+  }
+  return {};
+}
+
+}  // namespace
+
+void guard_library_kernel(Subject& subject) {
+  const auto rows = neonpool::kernels();
+  const auto row = std::ranges::find(rows, subject.name, &neonpool::KernelInfo::name);
+  if (row == rows.end() || !subject.plugin.empty()) return;
+  subject.prepare = [kernel = &*row](const Description& description, int threads) -> neonpool::Result<Runner> {
+    auto plan = Plan::create(description, {.kernel = kernel});
+    if (!plan) return plan.status();
+    return Runner([plan = *std::move(plan), threads](const neonpool::Tensors& tensors) {
+      return run(plan, threads, tensors);
+    });
+  };
+}
+
+}  // namespace poolcheck

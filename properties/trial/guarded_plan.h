@@ -1,0 +1,16 @@
+// The library's own kernels, run in a way that shows more than a plain call would.
+#pragma once
+
+#include "subjects/subject.h"
+
+namespace poolcheck {
+
+/// From this count on, threads are real ones, on OpenMP.
+inline constexpr int kRealThreads = 8;
+
+/// If the subject is a row of the kernel table, its workspace from now on is poisoned and ends at a
+/// guard page, and fewer than `kRealThreads` threads become parts that run one after another, the
+/// last first. A part that depends on another then fails every time, and so can be shrunk.
+void guard_library_kernel(Subject& subject);
+
+}  // namespace poolcheck
