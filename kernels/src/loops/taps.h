@@ -68,9 +68,9 @@ template <class R, class From, class To>
   const auto from = access<From>(walk, kLarge);
   const auto to = access<To>(walk, kSmall);
   const Loop<2> inner = walk.inner;
-  const bool even = taps.count % 2 == 0;
-  const Int *hops = taps.hops, *pairs = hops + (even ? 2 : 1), *end = hops + taps.count;
-  const Int first_hop = hops[0];
+  const bool lone = taps.count == 1, odd = taps.count % 2 == 1;
+  const Int *pairs = taps.hops + 2, *end = taps.hops + taps.count / 2 * 2;
+  const Int first_hop = taps.hops[0], second_hop = taps.hops[lone ? 0 : 1];
   const In input = taps.input;
   const Out output = taps.output;
   for_each_line(walk, [&](Offsets<2> at) {
@@ -80,10 +80,14 @@ template <class R, class From, class To>
     do {
       In tap = std::exchange(window, window + inner.step[kLarge]);
       auto result = from.fetch(reducer, tap, first_hop);
-      if (even) result = R::merge(result, from.fetch(reducer, tap, hops[1]));
-      for (const Int* hop = pairs; hop != end; hop += 2) {
-        result = R::merge(result, from.fetch(reducer, tap, hop[0]));
-        result = R::merge(result, from.fetch(reducer, tap, hop[1]));
+      if (!lone) [[likely]] {
+        result = R::merge(result, from.fetch(reducer, tap, second_hop));
+        for (const Int* hop = pairs; hop != end; hop += 2) {
+          const Int a = hop[0], b = hop[1];
+          result = R::merge(result, from.fetch(reducer, tap, a));
+          result = R::merge(result, from.fetch(reducer, tap, b));
+        }
+        if (odd) result = R::merge(result, from.fetch(reducer, tap, 0));
       }
       to.put(out, inner.step[kSmall], reducer.finish(result));
     } while (--i != 0);

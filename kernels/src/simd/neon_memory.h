@@ -40,45 +40,39 @@ NEONPOOL_INLINE void store(Out to, Vecs<E, N> x) {
 
 // ld1 and st1 can add a register to their address afterwards. Clang finds that form and GCC does
 // not, so GCC is given the instruction, except where a sanitizer has to see the access.
+// The statements clobber all memory because GCC 12 drops calls that store only through an operand.
 #if defined(__clang__) || defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 #define NEONPOOL_POST_INDEX 0
 #else
 #define NEONPOOL_POST_INDEX 1
 
-template <int N>
-struct [[gnu::may_alias]] Bytes {
-  u8 bytes[N * 16];
-};
-
 template <class E, int N>
 NEONPOOL_INLINE Vecs<E, N> load_step(In& from, Int step) {
-  const auto& source = *reinterpret_cast<const Bytes<N>*>(from);
   if constexpr (N == 1) {
     Vec<E> x;
-    asm("ld1 {%0.16b}, [%1], %2" : "=w"(x), "+r"(from) : "r"(step), "Q"(source));
+    asm("ld1 {%0.16b}, [%1], %2" : "=w"(x), "+r"(from) : "r"(step) : "memory");
     return {{x}};
   } else if constexpr (N == 2) {
     uint8x16x2_t x;
-    asm("ld1 {%S0.16b - %T0.16b}, [%1], %2" : "=w"(x), "+r"(from) : "r"(step), "Q"(source));
+    asm("ld1 {%S0.16b - %T0.16b}, [%1], %2" : "=w"(x), "+r"(from) : "r"(step) : "memory");
     return from_tuple<E, N>(x);
   } else {
     uint8x16x4_t x;
-    asm("ld1 {%S0.16b - %V0.16b}, [%1], %2" : "=w"(x), "+r"(from) : "r"(step), "Q"(source));
+    asm("ld1 {%S0.16b - %V0.16b}, [%1], %2" : "=w"(x), "+r"(from) : "r"(step) : "memory");
     return from_tuple<E, N>(x);
   }
 }
 
 template <class E, int N>
 NEONPOOL_INLINE void store_step(Out& to, Int step, Vecs<E, N> x) {
-  auto& target = *reinterpret_cast<Bytes<N>*>(to);
   if constexpr (N == 1) {
-    asm("st1 {%2.16b}, [%0], %3" : "+r"(to), "=Q"(target) : "w"(x.v[0]), "r"(step));
+    asm volatile("st1 {%1.16b}, [%0], %2" : "+r"(to) : "w"(x.v[0]), "r"(step) : "memory");
   } else if constexpr (N == 2) {
     const auto tuple = to_tuple<uint8x16x2_t>(x);
-    asm("st1 {%S2.16b - %T2.16b}, [%0], %3" : "+r"(to), "=Q"(target) : "w"(tuple), "r"(step));
+    asm volatile("st1 {%S1.16b - %T1.16b}, [%0], %2" : "+r"(to) : "w"(tuple), "r"(step) : "memory");
   } else {
     const auto tuple = to_tuple<uint8x16x4_t>(x);
-    asm("st1 {%S2.16b - %V2.16b}, [%0], %3" : "+r"(to), "=Q"(target) : "w"(tuple), "r"(step));
+    asm volatile("st1 {%S1.16b - %V1.16b}, [%0], %2" : "+r"(to) : "w"(tuple), "r"(step) : "memory");
   }
 }
 #endif
