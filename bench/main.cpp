@@ -71,7 +71,7 @@ void add_run_options(CLI::App& app, RunCommand& command) {
   add_number(app, "--repetitions", job.repetitions, 1, 1000, "Time: samples in each pass");
   app.add_option_function<int>(
          "--sample-ms", [&job](int milliseconds) { job.sample_seconds = milliseconds / 1e3; },
-         "Time: the least length of a sample, 2 by default")
+         "Time: the least length of a sample, 1 by default")
       ->check(CLI::Range(1, 10'000));
   app.add_option("--benchmark-out", command.google_out, "Time: write Google Benchmark's JSON here");
 

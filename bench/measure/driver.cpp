@@ -134,7 +134,7 @@ class Listener {
     for (const Row& row : rows_) tally_.add(row);
     Job rest = job_;
     rest.descriptors.erase(rest.descriptors.begin(), rest.descriptors.begin() + finished_);
-    rest.crashed.emplace_back(running_->descriptor, running_->kernel);
+    rest.left_out.emplace_back(running_->descriptor, running_->kernel);
     return rest;
   }
 
@@ -197,6 +197,7 @@ Run measure(const Suite& suite, const RunOptions& options) {
       running.push_back(std::async(std::launch::async, [&] { see_through(job, options, tally); }));
     }
     for (auto& each : running) each.get();
+    jobs.front().left_out = tally.settled();
   }
 
   Facts facts{.context = {{"date", timestamp()}}};

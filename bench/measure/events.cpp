@@ -10,7 +10,7 @@
 namespace poolbench {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, descriptors, metric, threads, libraries, plugins, backend,
-                                   device, kernel, crashed, checked_outputs, planning, repetitions,
+                                   device, kernel, left_out, checked_outputs, planning, repetitions,
                                    sample_seconds, windows)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Facts, context, versions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Region::Block, address, runs, symbol, code)

@@ -20,15 +20,15 @@ struct Job {
   std::string backend, device;
   /// Narrows the kernels of each library that has a match of it.
   std::string kernel;
-  /// The descriptors and kernels with which an earlier worker crashed.
-  std::vector<std::pair<std::string, std::string>> crashed;
+  /// Descriptors and kernels not to run, such as those with which an earlier worker crashed.
+  std::vector<std::pair<std::string, std::string>> left_out;
 
   /// How many of our outputs the reference judges; 0 is all.
   int checked_outputs = 32;
   bool planning = false;
   /// For time: the samples of each library in one pass, and the least seconds of one.
-  int repetitions = 3;
-  double sample_seconds = 0.002;
+  int repetitions = 2;
+  double sample_seconds = 0.001;
   /// For cycles: the windows of each trace.
   int windows = 40;
 };

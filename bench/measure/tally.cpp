@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "measure/timing.h"
+
 namespace poolbench {
 namespace {
 
@@ -38,6 +40,7 @@ void Tally::add(const Row& row) {
     *earlier = row;
   } else if (earlier->measured()) {
     earlier->samples.insert(earlier->samples.end(), row.samples.begin(), row.samples.end());
+    earlier->probes.insert(earlier->probes.end(), row.probes.begin(), row.probes.end());
   }
 }
 
@@ -51,6 +54,18 @@ void Tally::finish(const std::string& descriptor, const std::string& hot_blocks)
   } else if (steps_ >= 20 && done_ * 5 / steps_ != (done_ - 1) * 5 / steps_) {
     fmt::print(stderr, "measured {} of {}\n", done_, steps_);
   }
+}
+
+std::vector<std::pair<std::string, std::string>> Tally::settled() const {
+  std::vector<std::pair<std::string, std::string>> kernels;
+  for (const auto& [descriptor, rows] : rows_) {
+    for (const Row& row : rows) {
+      const bool slow_peer = is_bystander(row.library) && row.library != kFloor &&
+                             row.samples.size() >= 3 && quantile(row.samples, 0) > kLongCall;
+      if (row.is_fault() || slow_peer) kernels.emplace_back(descriptor, row.kernel);
+    }
+  }
+  return kernels;
 }
 
 Run Tally::conclude() {

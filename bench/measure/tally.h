@@ -22,6 +22,10 @@ class Tally {
   void add(const Row& row);
   void finish(const std::string& descriptor, const std::string& hot_blocks);
 
+  /// Between passes: the descriptors and kernels about which another would say little. These are
+  /// the faults, and the peers' long calls once they have three samples.
+  std::vector<std::pair<std::string, std::string>> settled() const;
+
   /// The suite's rows in its order, with one row for each library.
   Run conclude();
 

@@ -11,10 +11,6 @@
 namespace poolbench {
 namespace {
 
-/// A call this long evens out its own noise, and the caches' state hardly matters to it: it gets
-/// one sample in a pass, and no warm-up.
-constexpr double kLongCall = 0.03;
-
 double rough_seconds(const std::function<void()>& call) {
   constexpr std::chrono::microseconds kEnough{200};
   const auto start = std::chrono::steady_clock::now();
@@ -30,6 +26,25 @@ long sleeps_so_far() {
   getrusage(RUSAGE_THREAD, &usage);
   return usage.ru_nvcsw;
 }
+
+/// The seconds of a fixed loop that keeps the core's arithmetic units full. It slows when another
+/// thread shares the core or the clock drops, neither of which CPU time shows.
+[[gnu::noinline]] double probe() {
+  constexpr int kTurns = 4000;
+  const auto start = std::chrono::steady_clock::now();
+  std::uint64_t a = 0, b = 0, c = 0, d = 0, e = 0, f = 0;
+  for (int turn = 0; turn < kTurns; ++turn) {
+#pragma GCC unroll 8
+    for (int i = 0; i < 8; ++i) {
+      a ^= turn, b ^= turn, c ^= turn, d ^= turn, e ^= turn, f ^= turn;
+      asm volatile("" : "+r"(a), "+r"(b), "+r"(c), "+r"(d), "+r"(e), "+r"(f), "+r"(turn));
+    }
+  }
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+/// The middle of three, which an interruption does not reach.
+double steady_probe() { return quantile({probe(), probe(), probe()}, 0.5); }
 
 /// Passes the runs on to Google Benchmark's JSON, and keeps a sample from each.
 class Collector : public benchmark::JSONReporter {
@@ -49,6 +64,7 @@ class Collector : public benchmark::JSONReporter {
     run.repetition_index = std::ssize(timed.samples);
     run.run_name.iterations.clear();
     timed.samples.push_back(seconds / run.iterations);
+    timed.probes.push_back(run.counters.at("probe"));
     JSONReporter::ReportRuns({run});
   }
 
@@ -59,10 +75,12 @@ class Collector : public benchmark::JSONReporter {
 
 void take_sample(benchmark::State& state, const TimedCall* timed, bool warm_up) {
   timed->announce();
+  const double probe_before = steady_probe();
   if (warm_up) timed->call();
   const long sleeps = sleeps_so_far();
   for ([[maybe_unused]] auto turn : state) timed->call();
   state.counters["sleeps"] = static_cast<double>(sleeps_so_far() - sleeps);
+  state.counters["probe"] = (probe_before + steady_probe()) / 2;
   state.SetBytesProcessed(std::llround(timed->bytes * state.iterations()));
   state.SetItemsProcessed(std::llround(timed->elements * state.iterations()));
 }

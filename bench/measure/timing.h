@@ -9,14 +9,18 @@
 
 namespace poolbench {
 
+/// A call of this many seconds evens out its own noise, and the caches' state hardly matters to it.
+/// It gets one sample in a pass, and no warm-up.
+inline constexpr double kLongCall = 0.03;
+
 struct TimedCall {
   std::string name;
   std::function<void()> call;
   /// Runs before each sample, outside it.
   std::function<void()> announce;
   double bytes = 0, elements = 0;
-  /// Filled in: the seconds of one call, for each repetition.
-  std::vector<double> samples;
+  /// Filled in: the seconds of one call, for each repetition, and the probe's beside it.
+  std::vector<double> samples, probes;
 };
 
 /// Takes one sample of each call in turn, `job.repetitions` times over, so that a slow spell of the

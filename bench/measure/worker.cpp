@@ -38,17 +38,19 @@ std::optional<double> workspace_bytes(const neonpool::Description& description,
 /// Measures one configuration on the CPU.
 class Contest {
  public:
-  Contest(const Job& job, const std::string& descriptor, std::size_t spare_bytes)
-      : job_(job), descriptor_(descriptor), workload_(description_of(descriptor), spare_bytes) {}
+  Contest(const Job& job, const std::string& descriptor)
+      : job_(job), descriptor_(descriptor), description_(description_of(descriptor)) {}
 
-  void hold(const Libraries& libraries) {
+  void hold(const Libraries& libraries, std::size_t spare_bytes) {
     // A plan takes the first kernel that fits, so that is what our users get.
     const auto ours = supporting(libraries.ours);
-    if (ours.empty() || !enter(*ours.front())) return;
-    entrants_.back().row.workspace_bytes =
-        workspace_bytes(workload_.description(), ours.front()->name);
+    if (ours.empty() || is_left_out(*ours.front())) return;
+    send(Running{row_for(*ours.front())});
+    workload_.emplace(description_, spare_bytes);
+    if (!enter(*ours.front())) return;
+    entrants_.back().row.workspace_bytes = workspace_bytes(description_, ours.front()->name);
     if (!libraries.measure_ours) entrants_.clear();
-    if (!libraries.others.empty()) workload_.keep_as_expected();
+    if (!libraries.others.empty()) workload_->keep_as_expected();
     for (const Library& library : libraries.others) {
       for (const Subject* kernel : supporting(library)) enter(*kernel);
     }
@@ -77,7 +79,7 @@ class Contest {
   std::vector<const Subject*> supporting(const Library& library) const {
     std::vector<const Subject*> kernels;
     for (const Subject& kernel : library.kernels) {
-      if (kernel.supports(workload_.description())) kernels.push_back(&kernel);
+      if (kernel.supports(description_)) kernels.push_back(&kernel);
     }
     if (kernels.empty()) {
       Row row = row_for(library.kernels.front());
@@ -87,41 +89,45 @@ class Contest {
     return kernels;
   }
 
+  bool is_left_out(const Subject& kernel) const {
+    return std::ranges::count(job_.left_out, std::pair(descriptor_, kernel.name)) != 0;
+  }
+
   /// Plans, makes the first call and checks its result.
   bool enter(const Subject& kernel) {
-    if (std::ranges::count(job_.crashed, std::pair(descriptor_, kernel.name)) != 0) return false;
+    if (is_left_out(kernel)) return false;
     const Row row = row_for(kernel);
     const auto turn_away = [&](Outcome outcome, std::string_view detail) {
       send(without_value(row, outcome, detail));
       return false;
     };
     send(Running{row});
-    workload_.poison_output();
-    auto runner = kernel.prepare(workload_.description(), job_.threads);
-    const neonpool::Status status = runner ? (*runner)(workload_.tensors()) : runner.status();
+    workload_->poison_output();
+    auto runner = kernel.prepare(description_, job_.threads);
+    const neonpool::Status status = runner ? (*runner)(workload_->tensors()) : runner.status();
     if (!status) {
       const bool declined = status.code() == neonpool::StatusCode::unsupported;
       return turn_away(declined ? Outcome::unsupported : Outcome::failed, status.message());
     }
     if (kernel.library != kFloor) {
       const auto mismatch = kernel.library == kOurs
-                                ? workload_.reference_mismatch(job_.checked_outputs)
-                                : workload_.mismatch(kernel.conventions);
+                                ? workload_->reference_mismatch(job_.checked_outputs)
+                                : workload_->mismatch(kernel.conventions);
       if (mismatch) return turn_away(Outcome::wrong, *mismatch);
     }
     Entrant& entrant = entrants_.emplace_back(Entrant{row});
-    entrant.run = [run = *std::move(runner), tensors = workload_.tensors()] { (void)run(tensors); };
+    entrant.run = [run = *std::move(runner), tensors = workload_->tensors()] {
+      (void)run(tensors);
+    };
     if (job_.planning && kernel.library != kFloor) {
-      entrant.plan = [this, &kernel] {
-        (void)kernel.prepare(workload_.description(), job_.threads);
-      };
+      entrant.plan = [this, &kernel] { (void)kernel.prepare(description_, job_.threads); };
     }
     return true;
   }
 
   void time() {
     if (entrants_.empty()) return;
-    const Traffic traffic = traffic_of(workload_.description());
+    const Traffic traffic = traffic_of(description_);
     std::vector<TimedCall> calls;
     for (const Entrant& entrant : entrants_) {
       const std::string name = fmt::format("{}/{}", descriptor_, entrant.row.kernel);
@@ -132,6 +138,7 @@ class Contest {
     send(GoogleReport{time_calls(calls, job_)});
     auto call = calls.begin();
     for (Entrant& entrant : entrants_) {
+      entrant.row.probes = call->probes;
       entrant.row.samples = call++->samples;
       if (entrant.plan) entrant.row.planning = quantile(call++->samples, 0.5);
       send(entrant.row);
@@ -154,12 +161,13 @@ class Contest {
 
   const Job& job_;
   std::string descriptor_;
-  Workload workload_;
+  neonpool::Description description_;
+  std::optional<Workload> workload_;
   std::vector<Entrant> entrants_;
 };
 
 void measure_on_device(const Job& job, const std::string& descriptor) {
-  if (std::ranges::count(job.crashed, std::pair(descriptor, job.backend)) != 0) return;
+  if (std::ranges::count(job.left_out, std::pair(descriptor, job.backend)) != 0) return;
   Row row{.descriptor = descriptor,
           .library = std::string(kOurs),
           .backend = job.backend,
@@ -223,7 +231,7 @@ void work_on(const Job& job) {
   }
   send(facts);
   measure_each(job,
-               [&](const std::string& each) { Contest(job, each, spare_bytes).hold(libraries); });
+               [&](const std::string& each) { Contest(job, each).hold(libraries, spare_bytes); });
 }
 
 }  // namespace

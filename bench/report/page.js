@@ -3,6 +3,7 @@
 
 const OURS = 'neonpool';
 const FLOOR = 'stream';
+const LAYOUTS = ['nhwc', 'nchw'];
 const COLORS = ['#3d7fe0', '#e8862d', '#2fa77c', '#b565d1', '#d9546b', '#a39324'];
 const GREY = '#8a94a3';
 const FEW_CONTESTS = 16;
@@ -109,32 +110,38 @@ function draw(id, type, data, options, tooltip) {
 // Sections. Each takes the view: an edition, its metric, and the lines that pass the filters.
 
 function showCards({edition, metric, lines}) {
-  const card = (title, figure, className, note) => element('div', {className: 'card'},
-      title, element('strong', {className}, figure), element('small', {}, note));
-  const cards = edition.rivals.map((rival) => {
-    const leads = known(lines.map((line) => leadOver(line, rival)));
-    if (leads.length === 0) return card(rival, '–', 'absent', 'no configuration in common');
+  const figure = (text, className, label, note) => element('div', {},
+      element('strong', {className}, text), label, element('small', {}, note));
+  const card = (title, ...figures) =>
+    element('div', {className: 'card'}, title, element('div', {className: 'figures'}, ...figures));
+  // The layouts stay apart: a peer that is slow in one should not flatter us in the other.
+  const lead = (rival, layout) => {
+    const leads = known(lines.filter((line) => line.layout === layout).map((line) => leadOver(line, rival)));
+    if (leads.length === 0) return [];
     const mean = geometricMean(leads);
-    return card(`${rival} over ours, in ${metric.unit}`, times(mean), mean >= 1 ? 'good' : 'bad',
-        `ours better on ${leads.filter((lead) => lead > 1).length} of ${leads.length}; ` +
-        `worst ${times(least(leads))}`);
+    return figure(times(mean), mean >= 1 ? 'good' : 'bad', layout,
+        `ahead on ${leads.filter((each) => each > 1).length} of ${leads.length}\nworst ${times(least(leads))}`);
+  };
+  const cards = edition.rivals.map((rival) => {
+    const figures = LAYOUTS.flatMap((layout) => lead(rival, layout));
+    return card(`Our lead over ${rival}`, ...(figures.length > 0 ? figures : ['nothing in common']));
   });
   const distances = known(lines.map(overFloor));
   if (distances.length > 0) {
-    cards.push(card(`Ours over the floor, in ${metric.unit}`, times(geometricMean(distances)), '',
-        `from ${times(least(distances))} to ${times(most(distances))}`));
+    cards.push(card('Ours over the floor', figure(times(geometricMean(distances)), '', '',
+        `best ${times(least(distances))}\nworst ${times(most(distances))}`)));
   }
   const rates = known(lines.map((line) => rate(metric, line.bytes, valueOf(line, OURS))));
   if (rates.length > 0) {
-    cards.push(card(`Our throughput, in ${metric.bytes}`, digits(geometricMean(rates)), '',
-        `geometric mean; best ${digits(most(rates))}`));
+    cards.push(card('Our throughput', figure(digits(geometricMean(rates)), '', metric.bytes,
+        `best ${digits(most(rates))}`)));
   }
   byId('cards').replaceChildren(...cards);
 }
 
 function drawLeads(id, labels, {edition}, leadsOver, indexAxis) {
   const datasets = edition.rivals.map((rival, index) =>
-    ({label: rival, data: leadsOver(rival), backgroundColor: color(index), base: 1, maxBarThickness: 36}));
+    ({label: rival, data: leadsOver(rival), backgroundColor: color(index), base: 1, maxBarThickness: indexAxis === 'x' ? 22 : 10}));
   const leads = logAxis('peer over ours', times, [1, ...known(datasets.flatMap((set) => set.data))]);
   const names = {grid: {display: false}, ticks: {autoSkip: false}};
   const scales = indexAxis === 'x' ? {x: names, y: leads} : {x: leads, y: names};
@@ -143,7 +150,7 @@ function drawLeads(id, labels, {edition}, leadsOver, indexAxis) {
 }
 
 function showMeans(view) {
-  const groups = ['nhwc', 'nchw']
+  const groups = LAYOUTS
       .flatMap((layout) => ['f32', 'f16', 'u8', 's8'].map((type) => ({
         label: [type, layout],
         lines: view.lines.filter((line) => line.layout === layout && line.type === type),
@@ -303,7 +310,7 @@ function show() {
   const metric = METRICS[edition.metric];
   const view = {edition, history, metric, lines: edition.lines.filter(passesFilters)};
   Object.assign(byId('badge'), {textContent: metric.badge, hidden: !metric.badge});
-  byId('method').textContent = edition.method;
+  byId('method').textContent = `${edition.method} The large figures are geometric means.`;
   byId('provenance').textContent = `${edition.source}: ${edition.provenance}`;
   byId('count').textContent = `${view.lines.length} of ${edition.lines.length} configurations`;
   Chart.defaults.color = themeColor('--faint');

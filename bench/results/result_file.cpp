@@ -82,6 +82,9 @@ Row parse_row(const nlohmann::json& object) {
   if (row.measured()) row.value = amount(fields.at("value"), 0);
   for_each_item(fields, "samples",
                 [&](const JsonField& sample) { row.samples.push_back(amount(sample, kSmallest)); });
+  for_each_item(fields, "probes",
+                [&](const JsonField& probe) { row.probes.push_back(amount(probe, kSmallest)); });
+  if (row.probes.size() != row.samples.size()) row.probes.clear();
   return row;
 }
 
@@ -115,6 +118,8 @@ std::string row_text(const Row& row) {
     text += fmt::format(R"(, "noise": {:.3g}, "samples": [{}])", noise(row),
                         fmt::join(row.samples, ", "));
   }
+  if (!row.probes.empty())
+    text += fmt::format(R"(, "probes": [{:.3g}])", fmt::join(row.probes, ", "));
   return text + '}';
 }
 

@@ -52,6 +52,8 @@ struct Row {
   /// For one call, in the metric's unit. With samples, their median.
   double value = 0;
   std::vector<double> samples;
+  /// For each sample or for none: the seconds that a fixed loop took just then.
+  std::vector<double> probes;
   /// Costs outside the call, in the same unit.
   std::optional<double> planning, upload, download;
   std::optional<double> workspace_bytes;  ///< For each thread.
