@@ -15,7 +15,7 @@ struct RunOptions {
   Job job;  ///< Its descriptors come from the suite.
   /// For time: how many fresh workers go through the whole suite, one after another. The samples
   /// then show what differs between processes and between minutes, as two runs would.
-  int passes = 12;
+  int passes = 16;
   /// For instructions and cycles.
   int workers = 1;
   std::filesystem::path guest;

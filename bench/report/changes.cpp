@@ -20,18 +20,17 @@ Table table_of(const std::vector<Change>& changes) {
                           {"old"},
                           {"new"},
                           {"change"},
-                          {"noise"},
+                          {"beyond noise"},
                           {"note", kLeft}}};
   for (const Change change : changes) {
     const Row &before = *change.before, &after = *change.after;
     const bool sampled = !before.samples.empty() || !after.samples.empty();
     const std::string kernels =
         before.kernel == after.kernel ? "" : fmt::format("{}, was {}", after.kernel, before.kernel);
-    table.rows.push_back(
-        {after.descriptor, after.library, measure_of(after), value_text(before), value_text(after),
-         after.measured() ? percent(change.ratio()) : "",
-         sampled ? fmt::format("{:.1f}%", 100 * std::max(noise(before), noise(after))) : "",
-         after.measured() ? kernels : after.detail});
+    table.rows.push_back({after.descriptor, after.library, measure_of(after), value_text(before),
+                          value_text(after), after.measured() ? percent(change.ratio()) : "",
+                          sampled && after.measured() ? percent(change.sure_ratio) : "",
+                          after.measured() ? kernels : after.detail});
   }
   return table;
 }

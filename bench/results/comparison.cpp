@@ -16,16 +16,28 @@ double usual_threshold(Metric metric) {
   return kThresholds.at(static_cast<std::size_t>(metric));
 }
 
-/// A quantile of the row's samples, on the scale of its value.
-double at(const Row& row, double fraction) {
+/// A quantile of the row's samples, on the scale of its value. `relative` first divides each sample
+/// by its probe.
+double at(const Row& row, double fraction, bool relative) {
   if (row.samples.empty()) return row.value;
-  return row.value * quantile(row.samples, fraction) / quantile(row.samples, 0.5);
+  auto samples = row.samples;
+  if (relative) std::ranges::transform(samples, row.probes, samples.begin(), std::divides{});
+  return row.value * quantile(samples, fraction) / quantile(row.samples, 0.5);
 }
 
-/// Other work on a machine only ever adds time, so the fastest samples are the steadiest: they
-/// must have slowed as well. And most of the slower row must lie above most of the faster.
-bool clearly_slower(const Row& slow, const Row& fast, double threshold) {
-  return at(slow, 0) > at(fast, 0) * (1 + threshold) && at(slow, 0.25) > at(fast, 0.75);
+/// How many times slower one row surely is than the other. Other work on a machine only ever adds
+/// time, so this looks at the fastest samples, in several ways, and takes the mildest answer.
+double sure_slowdown(const Row& slow, const Row& fast) {
+  if (slow.samples.empty() || fast.samples.empty()) return slow.value / fast.value;
+  const bool probed = !slow.probes.empty() && !fast.probes.empty();
+  double least = at(slow, 0.25, probed) / at(fast, 0.25, probed);
+  for (const double fraction : {0.0, 0.1}) {
+    const double busier =
+        probed ? quantile(slow.probes, fraction) / quantile(fast.probes, fraction) : 1;
+    least = std::min(least,
+                     at(slow, fraction, false) / at(fast, fraction, false) / std::max(busier, 1.0));
+  }
+  return least;
 }
 
 void warn_of_differences(const Results& before, const Results& after,
@@ -52,10 +64,11 @@ void classify(Change change, bool counts, const CompareOptions& options, Compari
   }
   if (counts) comparison.ratios.push_back(change.ratio());
   const double threshold = options.threshold.value_or(usual_threshold(before.metric));
-  const bool slower = after.value > before.value;
-  const Row &slow = slower ? after : before, &fast = slower ? before : after;
-  if (slow.value <= fast.value * (1 + threshold)) return;
-  if (!clearly_slower(slow, fast, threshold)) {
+  const double slowdown = sure_slowdown(after, before), speedup = sure_slowdown(before, after);
+  const bool slower = slowdown > 1;
+  change.sure_ratio = slower ? slowdown : 1 / std::max(speedup, 1.0);
+  if (std::max(slowdown, speedup) <= 1 + threshold) {
+    if (std::max(change.ratio(), 1 / change.ratio()) <= 1 + threshold) return;
     if (counts) comparison.unclear.push_back(change);
   } else if (!counts) {
     comparison.others.push_back(change);
@@ -96,7 +109,7 @@ Comparison compare(const Results& before, const Results& after, const CompareOpt
   }
   for (auto* changes : {&comparison.regressions, &comparison.gains, &comparison.unclear}) {
     std::ranges::sort(*changes, std::greater{},
-                      [](Change change) { return std::abs(std::log(change.ratio())); });
+                      [](Change change) { return std::abs(std::log(change.sure_ratio)); });
   }
   warn_of_differences(before, after, comparison.warnings);
   return comparison;

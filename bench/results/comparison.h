@@ -19,6 +19,8 @@ struct CompareOptions {
 /// A row that both sets have. The rows belong to the sets.
 struct Change {
   const Row *before = nullptr, *after = nullptr;
+  /// The part of `ratio` that noise cannot explain; all of it, for rows without samples.
+  double sure_ratio = 1;
 
   double ratio() const { return after->value / before->value; }
 };

@@ -36,6 +36,7 @@ TEST(Results, TrafficCountsValuesAndIndicesOnce) {
 
 TEST(Results, ReadBackAsWritten) {
   Results results = of({timed({0.1, 0.3, 0.2}), counted(7, "a \"b\"\n"), counted(0, "acl")});
+  results.rows[0].probes = {1, 2, 3};
   results.rows[0].planning = 1e-6;
   results.rows[2].outcome = Outcome::wrong;
   results.context = {{"cpu", "<x>"}};
@@ -108,6 +109,17 @@ TEST(Compare, TimeMustMoveBeyondItsNoise) {
   const Results disturbed = of({timed({1.01, 1.3, 1.4, 1.5, 1.9})});
   EXPECT_FALSE(compare(before, disturbed).failed());
   EXPECT_EQ(compare(before, disturbed).unclear.size(), 1);
+}
+
+TEST(Compare, ABusyCoreIsNoRegression) {
+  const auto probed = [](double sample, double probe) {
+    Row row = timed({sample, sample});
+    row.probes = {probe, probe};
+    return of({row});
+  };
+  EXPECT_FALSE(compare(probed(1, 1), probed(1.4, 1.6)).failed());
+  EXPECT_FALSE(compare(probed(1, 1.6), probed(1, 1)).failed());
+  EXPECT_TRUE(compare(probed(1, 1), probed(1.3, 1.02)).failed());
 }
 
 TEST(Compare, PeersCountOnlyWhenNamed) {
