@@ -142,7 +142,7 @@ void find_window(const std::array<Axis, 3>& axes, const Point& p, Window& window
     for (Int ty = y.first; ty < y.first + y.real; ++ty) {
       for (Int tx = x.first; tx < x.first + x.real; ++tx) {
         *tap++ = {z0 + tz * depth.d, y0 + ty * height.d, x0 + tx * width.d,
-                               (tz * height.k + ty) * width.k + tx};
+                  (tz * height.k + ty) * width.k + tx};
       }
     }
   }

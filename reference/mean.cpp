@@ -48,10 +48,12 @@ class Exact {
 
 Mean::Mean(const MeanTerms& terms) : terms_(terms) {
   double sum = 0;
+  double total = 0;
   for (const double x : terms.taps) {
     sum += x;
-    total_ += terms.l2 ? x * x : std::abs(x);
+    total += terms.l2 ? x * x : std::abs(x);
   }
+  total_ = total;
   const auto divisor = static_cast<double>(terms.divisor);
   const double scale = terms.input_scale / terms.output_scale;
   magnitude_ = (terms.l2 ? std::sqrt(total_ / divisor) : total_ / divisor) * scale;

@@ -8,7 +8,7 @@ namespace reference {
 
 /// Σx ÷ divisor, or √(Σx² ÷ divisor), times `input_scale` ÷ `output_scale`.
 struct MeanTerms {
-  std::span<const double> taps;  ///< Finite.
+  std::span<const double> taps;  ///< Finite, and within the range of FP32.
   std::int64_t divisor = 1;
   bool l2 = false;
   double input_scale = 1, output_scale = 1;

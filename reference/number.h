@@ -15,11 +15,11 @@ inline constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
 inline double half_value(Bits bits) {
   const Bits exponent = bits >> 10 & 31;
   const Bits fraction = bits & 1023;
+  const std::int64_t sign = 1 - std::int64_t{bits >> 14 & 2};
+  if (exponent == 31) return fraction == 0 ? static_cast<double>(sign) * kInfinity : kNan;
   const std::int64_t steps =
       exponent == 0 ? fraction : std::int64_t{1024 + fraction} << (exponent - 1);
-  const double special = fraction == 0 ? kInfinity : kNan;
-  const double size = exponent == 31 ? special : static_cast<double>(steps) * 0x1p-24;
-  return (bits & 0x8000) != 0 ? -size : size;
+  return static_cast<double>(steps) * 0x1p-24 * static_cast<double>(sign);
 }
 
 /// The float, or the code, that these bits hold.

@@ -16,6 +16,7 @@ using neonpool::Dims;
 using neonpool::Indices;
 using neonpool::kNoIndex;
 using neonpool::Op;
+using neonpool::Type;
 
 /// Reads the taps of one output after another.
 class WindowReader {
@@ -38,9 +39,11 @@ class WindowReader {
     }
     point_ = p;
     const Int plane = input_.grid.offset({p[0], p[1], 0, 0, 0});
-    const neonpool::Type type = description_.type;
-    for (std::size_t i = 0; i < offsets_.size(); ++i) {
-      values_[i] = value_of(type, input_.at(plane + offsets_[i])) - zero_point_;
+    switch (description_.type) {
+      case Type::f32: load<Type::f32>(plane); break;
+      case Type::f16: load<Type::f16>(plane); break;
+      case Type::u8: load<Type::u8>(plane); break;
+      case Type::s8: load<Type::s8>(plane); break;
     }
     return {values_, description_.exclude_padding ? std::ssize(values_) : window_.counted};
   }
@@ -55,6 +58,15 @@ class WindowReader {
   }
 
  private:
+  template <Type type>
+  void load(Int plane) {
+    std::ranges::transform(offsets_, values_.begin(),
+                           [plane, input = input_, zero = zero_point_](Int offset) {
+                             const double value = value_of(type, input.at(plane + offset));
+                             return is_quantized(type) ? value - zero : value;
+                           });
+  }
+
   const Description& description_;
   const View& input_;
   Grid dense_;

@@ -69,9 +69,10 @@ Trial on_the_edge(Trial trial) {
 
   const reference::Pooling pooling(d, {});
   const auto result = [&](Int raised) {
-    std::vector<double> taps(count, step);
-    std::fill_n(taps.begin(), raised, 2 * step);
-    return pooling.result({taps, d.exclude_padding ? count : window.counted});
+    // One term stands for all the taps. Its root, for L2, is rounded, which at worst costs a step.
+    const auto sum = static_cast<double>(count + raised * (d.op == Op::l2 ? 3 : 1));
+    const double term = d.op == Op::l2 ? std::sqrt(sum) : sum * step;
+    return pooling.result({{&term, 1}, d.exclude_padding ? count : window.counted});
   };
   const Bits lowest = result(0);
   Int raised = count;

@@ -101,7 +101,7 @@ bool check_independence(Probe& probe) {
   const auto stays = [&](const Point& p) { return (p[0] * channels + p[1] % channels) % 3 == 1; };
 
   Trial loud = probe.trial();
-  const Bits noise = bits_of(d.type, kInfinity);
+  const Bits noise = bits_of(d.type, is_quantized(d.type) ? kInfinity : reference::kNan);
   auto element = loud.input.begin();
   loud.input_grid().for_each([&](const Point& p) {
     if (!stays(p)) *element = noise;

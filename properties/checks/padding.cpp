@@ -17,24 +17,9 @@ bool constant_stays(Probe& probe, double value, std::string_view claim) {
 }
 
 bool padding_equals_border(Probe& probe) {
-  Description d = probe.description();
-  const auto axes = reference::axes_of(d);
-  Cuts cuts;
-  double growth = 1;
-  for (std::size_t i = 2; i < d.shape.size(); ++i) {
-    const std::size_t place = reference::point_axis(i, d.shape.size());
-    const reference::Axis& axis = axes[place - 2];
-    d.shape[i] += axis.pb + axis.pe;
-    cuts[place] = {0, -axis.pb};
-    growth *= static_cast<double>(d.shape[i]) / static_cast<double>(axis.n);
-  }
-  d.pad_begin = d.pad_end = {};
-  d.auto_pad = neonpool::AutoPad::none;
-  // Ceil mode may start one more window in a border than in padding.
-  if (growth > 64 || reference::output_shape(d) != reference::output_shape(probe.description())) {
-    return false;
-  }
-  const auto run = probe.run(reframe(probe.trial(), d, cuts));
+  const Description& d = probe.description();
+  auto bordered = with_border(probe.trial());
+  const auto run = bordered ? probe.run(*std::move(bordered)) : std::nullopt;
   if (!run) return false;
   probe.require(same_elements(d.type, run->outputs.values, probe.base().outputs.values), *run,
                 "counted padding equals a border of real zeros");

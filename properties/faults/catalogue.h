@@ -125,7 +125,7 @@ inline constexpr auto kOthers = std::to_array<Entry>({
     {"excused+exclude_padding_ignored", coded_mean, kEveryExcuse},
     {"excused+flat_index_counts_padding", indexed, kEveryExcuse},
     {"excused+writes_gaps", nchw, kEveryExcuse},
-    {"several+truncated_mean+padding_is_code_0+depth_dilation_ignored+sum_in_16_bits", coded_mean},
+    {"truncated_mean+padding_is_code_0+overhang_counted+sum_in_16_bits", coded_mean},
 });
 
 /// A fault's name, which the compiler looks up and checks.

@@ -5,8 +5,8 @@
 #include <cstring>
 #include <vector>
 
-#include "reference/geometry.h"
 #include "reference/number.h"
+#include "reference/view.h"
 
 namespace planted {
 namespace {
@@ -41,9 +41,7 @@ struct Memory {
       grid_of(p, unpooling(p) ? &poolcheck_axis::input : &poolcheck_axis::output, &p.index_strides);
 
   Bits load(Int offset) const {
-    Bits bits = 0;
-    std::memcpy(&bits, static_cast<const char*>(tensors.input) + offset * size, size);
-    return bits;
+    return reference::View{tensors.input, element_size(type), input}.at(offset);
   }
   void store(Int offset, Bits bits) const {
     std::memcpy(static_cast<char*>(tensors.output) + offset * size, &bits, size);
@@ -143,28 +141,30 @@ class Pooler {
 
   void gather(const Point& o) {
     const std::array spans{span(0, o[2]), span(1, o[3]), span(2, o[4])};
-    const std::array axes{p_.depth, p_.height, p_.width};
-    const Point plane = source_plane(o);
+    const auto& [depth, height, width] = spans;
+    const bool transposed = has("f16_kernel_index_transposed") && memory_.type == Type::f16;
+    Point at = source_plane(o);
+    const auto reaches = [&](int i, Int tap, Int extent) {
+      at[i + 2] = spans[i].first + tap * spans[i].step;
+      return at[i + 2] >= 0 && at[i + 2] < extent;
+    };
     taps_.clear();
-    counted_ = 0;
-    Int number = 0;
-    for (Int z = 0; z < spans[0].taps; ++z) {
-      for (Int y = 0; y < spans[1].taps; ++y) {
-        for (Int x = 0; x < spans[2].taps; ++x, ++number) {
-          Point at = plane;
-          bool real = true;
-          bool counts = true;
-          for (int i = 0; i < 3; ++i) {
-            at[i + 2] = spans[i].first + std::array{z, y, x}[i] * spans[i].step;
-            real &= at[i + 2] >= 0 && at[i + 2] < axes[i].input;
-            counts &= at[i + 2] < axes[i].input + axes[i].pad_end;
-          }
-          counted_ += counts || has("overhang_counted") ? 1 : 0;
-          const bool transposed = has("f16_kernel_index_transposed") && memory_.type == Type::f16;
-          if (real) add_tap(at, transposed ? (z * spans[2].taps + x) * spans[1].taps + y : number);
+    for (Int z = 0; z < depth.taps; ++z) {
+      for (Int y = 0; y < height.taps && reaches(0, z, p_.depth.input); ++y) {
+        if (!reaches(1, y, p_.height.input)) continue;
+        for (Int x = 0; x < width.taps; ++x) {
+          if (!reaches(2, x, p_.width.input)) continue;
+          add_tap(at, z * height.taps * width.taps +
+                          (transposed ? x * height.taps + y : y * width.taps + x));
         }
       }
     }
+    counted_ = counted(depth, p_.depth) * counted(height, p_.height) * counted(width, p_.width);
+  }
+
+  Int counted(const Span& taps, const poolcheck_axis& axis) const {
+    const Int room = (axis.input + axis.pad_end - taps.first + taps.step - 1) / taps.step;
+    return has("overhang_counted") ? taps.taps : std::min(taps.taps, room);
   }
 
   void add_tap(Point at, Int kernel_index) {

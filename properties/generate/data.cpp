@@ -106,7 +106,7 @@ void fill_floats(Elements& elements, Type type, Int taps, Dice& dice) {
   const Elements edges{
       0, format.sign, 1, format.sign | 1, infinity - 1, (infinity - 1) | format.sign};
   for (const Elements* specials : {&nans, &infinities, &edges}) {
-    if (dice.chance(18)) sprinkle(elements, *specials, taps, dice);
+    if (dice.chance(specials == &nans ? 26 : 18)) sprinkle(elements, *specials, taps, dice);
   }
 }
 

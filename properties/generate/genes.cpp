@@ -98,9 +98,10 @@ void redraw_window(Recipe& recipe, rc::Random& random) {
   enum Style { square, uneven, large };
   static const auto styles = weightedElement<Style>({{58, square}, {33, uneven}, {9, large}});
   static const Numbers sides = mix({{3, just(1)},
-                                    {30, just(2)},
-                                    {35, just(3)},
-                                    {22, between(4, 7)},
+                                    {28, just(2)},
+                                    {32, just(3)},
+                                    {11, just(5)},
+                                    {16, between(4, 7)},
                                     {8, between(8, 17)},
                                     {2, between(18, 33)}});
   static const Numbers any_side =

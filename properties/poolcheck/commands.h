@@ -29,6 +29,7 @@ struct Options {
 
   std::optional<std::uint64_t> seed, cases;
   std::optional<double> seconds;
+  bool fail_fast = false;
   int jobs = 1;
   std::string shard = "0/1";
   std::string junit, json;

@@ -116,6 +116,7 @@ class Flags {
         ->check(within(0.0, 1e9));
     command.add_option("--jobs", o_.jobs, "Worker processes. Default: one for each core")
         ->check(within(1, 256));
+    command.add_flag("--fail-fast", o_.fail_fast, "Leave a kernel after its first new failure");
     command.add_option("--shard", o_.shard, "Run share I of N, with I from 0")->type_name("I/N");
     command.add_option("--junit", o_.junit, "Write the summary as JUnit XML")->type_name("FILE");
     command.add_option("--json", o_.json, "Write the summary as JSON")->type_name("FILE");

@@ -20,6 +20,7 @@ constexpr std::uint64_t kLeastDefaultCases = 20'000;
 
 Budget budget_of(const Options& options, std::size_t kernels) {
   Budget budget{.seed = options.seed ? *options.seed : std::random_device()(),
+                .fail_fast = options.fail_fast,
                 .jobs = options.jobs};
   if (options.seconds) budget.seconds = *options.seconds;
   if (options.cases || !options.seconds) {

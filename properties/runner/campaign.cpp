@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "runner/interrupt.h"
@@ -38,6 +39,7 @@ struct Batch {
   std::size_t count;
   std::atomic<std::size_t> done;
   std::atomic<bool> stop;
+  std::array<bool, kBatch> retired;
   std::array<Record, kBatch> records;
 };
 
@@ -77,7 +79,8 @@ class Campaign {
   Tally run(const std::function<void(const Tally&)>& progress) {
     const auto start = std::chrono::steady_clock::now();
     for (bool busy = !turns_.empty(); busy;) {
-      const bool stopping = tally_.seconds >= budget_.seconds || interrupted() != 0;
+      const bool stopping = tally_.seconds >= budget_.seconds || retired_.size() == turns_.size() ||
+                            interrupted() != 0;
       busy = false;
       for (Worker& worker : workers_) busy |= tend(worker, stopping);
       while (!finished_.empty() && (finished_.begin()->first == next_result_ || !busy)) {
@@ -110,6 +113,7 @@ class Campaign {
       const std::size_t subject = subject_of(index);
       vitals.pulse.subject = &lab_.subjects[subject];
       Record& record = batch.records[batch.done] = {};
+      if (batch.retired[batch.done]) continue;
       const Trial trial = generator_.trial(subject, number_of(index));
       record.traits = traits_of(trial);
       record.skipped = std::ranges::any_of(hazards_, [&](const Hazard& hazard) {
@@ -159,6 +163,8 @@ class Campaign {
     }
     if (batch.count == 0 || stopping) return false;
     batch.done = 0;
+    for (std::size_t i = 0; i < batch.count; ++i)
+      batch.retired[i] = retired_.contains(subject_of(batch.first + i));
     process.send("work", lab_.timeout);
     return worker.has_batch = true;
   }
@@ -166,6 +172,7 @@ class Campaign {
   void count(std::uint64_t index, const Record& record) {
     const std::size_t subject = subject_of(index);
     KernelTally& kernel = tally_.kernels[subject];
+    if (retired_.contains(subject)) return;
     if (record.skipped) {
       ++kernel.skipped;
       return;
@@ -188,6 +195,10 @@ class Campaign {
                             record.traits,
                             [&] { return generator_.trial(subject, number_of(index)); },
                             fmt::format("case {} of seed {}", number_of(index), budget_.seed)});
+      if (budget_.fail_fast && !triage_.reports()[report].known) {
+        retired_.insert(subject);
+        return;
+      }
       if (record.fatal && ++deaths_[report] == tolerated_deaths(symptom, lab_.subjects[subject])) {
         deaths_[report] = 0;
         const Traits needed = triage_.reports()[report].signature.traits | kKindTraits;
@@ -206,6 +217,7 @@ class Campaign {
   std::uint64_t next_case_ = 0, next_result_ = 0;
   std::map<std::uint64_t, std::vector<Record>> finished_;
   std::map<std::size_t, std::uint64_t> deaths_;
+  std::set<std::size_t> retired_;
   /// Workers inherit them when they are forked anew, which is after each death.
   std::vector<Hazard> hazards_;
   Tally tally_;

@@ -16,6 +16,8 @@ struct Budget {
   /// For all kernels and all shards together.
   std::uint64_t cases = std::numeric_limits<std::uint64_t>::max();
   double seconds = std::numeric_limits<double>::infinity();
+  /// Whether a kernel is done after its first failure that is not known.
+  bool fail_fast = false;
   int jobs = 1;
   std::uint64_t shard = 0, shards = 1;
 };

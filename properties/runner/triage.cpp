@@ -9,12 +9,15 @@
 #include "runner/interrupt.h"
 #include "shrink/edits.h"
 #include "shrink/shrink.h"
+#include "trial/reframe.h"
 
 namespace poolcheck {
 namespace {
 
 constexpr int kMostAttempts = 6000;
-constexpr std::chrono::seconds kMostTime{60};
+constexpr Int kLeastWork = 60'000'000;
+/// For hangs and devices, where an attempt takes long whatever its size.
+constexpr std::chrono::seconds kMostTime{120};
 /// A race may need a few runs to show again.
 constexpr int kConfirmations = 5;
 
@@ -57,20 +60,26 @@ std::size_t Triage::shrink_report(Report& report) {
   const bool hang = report.finding.symptom == Symptom::hang;
   const auto deadline = std::chrono::steady_clock::now() + kMostTime;
   int attempts = 0;
+  Int work = work_of(report.trial.description);
+  Int work_left = kLeastWork + 40 * work;
   Finding last = report.finding;
   const ShrinkOracle oracle{
       .fails = [&](const Trial& trial) -> std::optional<Int> {
         // Lowering a stride or a window adds outputs, which must not add up to hours.
-        if (trial.output_grid().size() > 4 * report.trial.output_grid().size() + 4096) return {};
+        const Int cost = work_of(trial.description);
+        if (cost > work + work / 2 + 1024 || !supports(lab_.subjects[report.subject], trial))
+          return {};
         ++attempts;
+        work_left -= cost;
         auto finding = recurs(report, trial, hang ? impatient(lab_.timeout) : lab_.timeout);
         if (!finding) return {};
         last = *std::move(finding);
+        work = std::min(work, cost);
         return last.position;
       },
       .exhausted =
           [&] {
-            return attempts >= kMostAttempts || interrupted() != 0 ||
+            return attempts >= kMostAttempts || work_left < 0 || interrupted() != 0 ||
                    std::chrono::steady_clock::now() > deadline;
           }};
   Shrunk shrunk = shrink(report.trial, report.finding.position, oracle);
@@ -88,10 +97,11 @@ std::size_t Triage::shrink_report(Report& report) {
 /// numbers show a wrong value in the same case, that is the fault.
 bool Triage::prefer_plain_data(Report& report) {
   const Symptom symptom = report.finding.symptom;
-  if (symptom == Symptom::wrong_value || symptom > Symptom::zero_sign) return false;
+  const bool tie = symptom == Symptom::tie_index;
+  if (symptom == Symptom::wrong_value || (symptom > Symptom::zero_sign && !tie)) return false;
   Report plain = report;
-  plain.finding.symptom = Symptom::wrong_value;
-  for (const Pattern pattern : {Pattern::rising, Pattern::falling}) {
+  plain.finding.symptom = tie ? Symptom::wrong_index : Symptom::wrong_value;
+  for (const Pattern pattern : {Pattern::rising, Pattern::falling, Pattern::negative}) {
     plain.trial = with_pattern(report.trial, pattern);
     if (auto finding = recurs(plain, plain.trial, lab_.timeout)) {
       plain.finding = *std::move(finding);
@@ -163,9 +173,15 @@ void Triage::add_always(Report report) {
   announce_(reports_.emplace_back(std::move(report)));
 }
 
-Signature Triage::signature_of(const Report& report) const {
-  return {lab_.subjects[report.subject].name, report.finding.symptom,
-          traits_of(report.trial) & kFaultTraits};
+Signature Triage::signature_of(const Report& report) {
+  const Description& d = report.trial.description;
+  Traits traits = traits_of(report.trial) & kFaultTraits;
+  // Padding makes for the fewest elements, so the shrinker keeps it even where real taps would do.
+  if (d.op != Op::unpool && has_padding(d) && report.finding.symptom != Symptom::hang) {
+    const auto bordered = with_border(report.trial);
+    if (bordered && recurs(report, *bordered, lab_.timeout)) traits &= ~trait("padding");
+  }
+  return {lab_.subjects[report.subject].name, report.finding.symptom, traits};
 }
 
 std::vector<Signature> Triage::unseen() const {

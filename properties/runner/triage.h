@@ -64,7 +64,7 @@ class Triage {
     std::uint64_t uses = 1;
   };
 
-  Signature signature_of(const Report& report) const;
+  Signature signature_of(const Report& report);
   std::optional<Finding> recurs(const Report& report, const Trial& trial, double timeout);
   void prefer_derived_trial(Report& report);
   std::size_t shrink_report(Report& report);

@@ -81,13 +81,18 @@ void add_data_edits(Edits& edits, const Trial& trial) {
 Trial with_pattern(Trial trial, Pattern pattern) {
   const Type type = trial.description.type;
   const std::size_t size = trial.input.size();
-  for (std::size_t i = 0; i < size; ++i) {
-    const std::size_t step = pattern == Pattern::falling ? size - 1 - i : i;
-    const double value = pattern == Pattern::highest  ? reference::highest(type)
-                         : pattern == Pattern::lowest ? reference::lowest(type)
-                                                      : static_cast<double>(12 + step * 12 % 113);
-    trial.input[i] = bits_of(type, value);
-  }
+  const auto ordinary = [](std::size_t i) { return static_cast<double>(12 + i * 12 % 113); };
+  const auto value = [&](std::size_t i) {
+    switch (pattern) {
+      case Pattern::rising: return ordinary(i);
+      case Pattern::falling: return ordinary(size - 1 - i);
+      case Pattern::negative: return -10 * ordinary(i);
+      case Pattern::highest: return reference::highest(type);
+      case Pattern::lowest: break;
+    }
+    return reference::lowest(type);
+  };
+  for (std::size_t i = 0; i < size; ++i) trial.input[i] = bits_of(type, value(i));
   return trial;
 }
 

@@ -24,7 +24,7 @@ void add_option_edits(Edits& edits, const Trial& trial);
 void add_data_edits(Edits& edits, const Trial& trial);
 
 /// Data with nothing special in it, or with the largest sums, in place of the trial's own.
-enum class Pattern { rising, falling, highest, lowest };
+enum class Pattern { rising, falling, negative, highest, lowest };
 Trial with_pattern(Trial trial, Pattern pattern);
 
 /// The trial with another description of the same tensors, if that is valid.

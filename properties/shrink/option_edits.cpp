@@ -11,7 +11,7 @@ namespace {
 
 using neonpool::Quantization;
 
-void add_placement_edits(Edits& edits, const Placement& placement) {
+void add_placement_edits(Edits& edits, const Placement& placement, std::size_t axes) {
   const auto add = [&](const std::function<void(Placement&)>& change) {
     Placement simpler = placement;
     change(simpler);
@@ -23,6 +23,9 @@ void add_placement_edits(Edits& edits, const Placement& placement) {
   };
   add([](Placement& p) { p = {}; });
   add([](Placement& p) { p.fenced = false; });
+  add([&](Placement& p) {
+    if (std::exchange(p.fenced, false)) p.input_gaps = p.output_gaps = p.index_gaps = Dims(axes, 1);
+  });
   add([](Placement& p) { p.guard_before = false; });
   add([](Placement& p) { p.poison = Placement{}.poison; });
   for (const int most : {0, 1}) add([=](Placement& p) { p.offset = std::min(p.offset, most); });
@@ -101,7 +104,7 @@ void add_quantization_edits(const Description& d, Add add) {
 }  // namespace
 
 void add_option_edits(Edits& edits, const Trial& trial) {
-  add_placement_edits(edits, trial.placement);
+  add_placement_edits(edits, trial.placement, trial.description.shape.size());
   const Description& d = trial.description;
   const auto add = [&](std::function<void(Description&)> change) {
     edits.emplace_back([change = std::move(change)](const Trial& t) {
@@ -116,6 +119,13 @@ void add_option_edits(Edits& edits, const Trial& trial) {
   add([](Description& e) { e.exclude_padding = false; });
   add([](Description& e) { e.ceil_mode = false; });
   add([](Description& e) { e = with_explicit_window(e); });
+  if (!d.adaptive.empty()) {
+    add([](Description& e) {
+      for (std::size_t i = 0; i < e.adaptive.size(); ++i)
+        e.kernel.push_back(e.shape[i + 2] / e.adaptive[i]);
+      e.adaptive = {};
+    });
+  }
   if (d.op == Op::max) {
     for (const Indices kind : plainer(d.indices, {Indices::none, Indices::flat})) {
       add([=](Description& e) { e.indices = kind; });

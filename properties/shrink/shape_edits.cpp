@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "cases/geometry.h"
 #include "shrink/edits.h"
@@ -59,6 +60,31 @@ std::optional<Trial> crop(const Trial& trial, std::size_t i, Cut cut, bool narro
   return rebuilt(trial, d, cuts, pooled_cuts);
 }
 
+/// Turns a part of a padded axis into more padding.
+std::optional<Trial> crop_into_padding(const Trial& trial, std::size_t i, Cut cut) {
+  Description d = trial.description;
+  Cuts cuts;
+  cuts[point_axis(i, d.shape.size())] = cut;
+  d.shape[i] -= cut.count;
+  (cut.at == 0 ? d.pad_begin : d.pad_end)[i - 2] += cut.count;
+  return rebuilt(trial, d, cuts);
+}
+
+/// Lays a single window over the whole input out along one axis, its padding last.
+std::optional<Trial> unroll(const Trial& trial) {
+  Description d = trial.description;
+  const Int taps = window_taps(d);
+  const Int elements = trial.input_grid().item_size() / d.shape[1];
+  clear_windows(d);
+  d.shape = {d.shape[0], d.shape[1], elements};
+  d.kernel = {taps};
+  d.pad_end = {taps - elements};
+  Placement placement = trial.placement;
+  placement.input_gaps = placement.output_gaps = placement.index_gaps = {};
+  if (reference::refusal(d)) return {};
+  return Trial{d, trial.input, {}, placement};
+}
+
 /// Flat unpooling has two shapes that nothing ties together, but for their N and C.
 std::optional<Trial> crop_flat(const Trial& trial, std::size_t i, Cut cut, bool output) {
   Description d = trial.description;
@@ -75,9 +101,11 @@ std::optional<Trial> crop_flat(const Trial& trial, std::size_t i, Cut cut, bool 
   return reframe(trial, d, input_cuts, output_cuts);
 }
 
-void add_crops(Edits& edits, Int length, decltype(crop)* how, std::size_t i, bool variant) {
+using Crop = std::function<std::optional<Trial>(const Trial&, Cut)>;
+
+void add_crops(Edits& edits, Int length, const Crop& how) {
   const auto add = [&](Cut cut) {
-    edits.emplace_back([=](const Trial& trial) { return how(trial, i, cut, variant); });
+    edits.emplace_back([=](const Trial& trial) { return how(trial, cut); });
   };
   for (const Int kept : shorter(length)) {
     add({kept, length - kept});
@@ -100,6 +128,15 @@ std::optional<Trial> lower(const Trial& trial, Dims Description::* list, std::si
     if (now.adaptive || extent >= now.n) return {};
     d.shape[i + 2] = extent;
   }
+  return rebuilt(trial, d);
+}
+
+/// Lowers the dilation, and the padding in proportion.
+std::optional<Trial> contract(const Trial& trial, std::size_t i, Int dilation) {
+  Description d = as_pooling(trial.description);
+  const Int old = std::exchange(d.dilation[i], dilation);
+  for (Dims* padding : {&d.pad_begin, &d.pad_end})
+    (*padding)[i] = ((*padding)[i] * dilation + old - 1) / old;
   return rebuilt(trial, d);
 }
 
@@ -189,7 +226,15 @@ void add_window_edits(Edits& edits, const Description& d, std::size_t i) {
       }
     }
   }
+  if (!d.stride.empty() && d.stride[i] > d.kernel[i]) {
+    edits.emplace_back([i, k = d.kernel[i]](const Trial& t) {
+      return lower(t, &Description::stride, i, k, false);
+    });
+  }
   if (d.pad_begin.empty() || d.pad_end.empty()) return;
+  for (const Int dilation : shorter(d.dilation.empty() ? 1 : d.dilation[i])) {
+    edits.emplace_back([=](const Trial& t) { return contract(t, i, dilation); });
+  }
   const auto add_trim = [&](Int before, Int after) {
     edits.emplace_back([=](const Trial& t) { return trim_padding(t, i, before, after); });
   };
@@ -241,19 +286,29 @@ void add_shape_edits(Edits& edits, const Trial& trial) {
       edits.emplace_back([=](const Trial& t) { return drop_axis(t, i); });
     }
     if (!has_windows(d)) {
-      add_crops(edits, d.shape[i], crop_flat, i, false);
-      if (i >= 2) add_crops(edits, shape[i], crop_flat, i, true);
+      add_crops(edits, d.shape[i],
+                [i](const Trial& t, Cut cut) { return crop_flat(t, i, cut, false); });
+      if (i >= 2)
+        add_crops(edits, shape[i],
+                  [i](const Trial& t, Cut cut) { return crop_flat(t, i, cut, true); });
       continue;
     }
     for (const Int at : {Int{0}, shape[i] / 2, shape[i] - 1}) {
       if (i >= 2) edits.emplace_back([=](const Trial& t) { return flatten(t, i, at); });
     }
-    add_crops(edits, shape[i], crop, i, false);
+    add_crops(edits, shape[i], [i](const Trial& t, Cut cut) { return crop(t, i, cut, false); });
     if (i < 2 || d.global) continue;
-    add_crops(edits, shape[i], crop, i, true);
+    add_crops(edits, shape[i], [i](const Trial& t, Cut cut) { return crop(t, i, cut, true); });
     add_window_edits(edits, d, i - 2);
+    if (d.op != Op::unpool && !d.pad_begin.empty() && !d.pad_end.empty() && has_padding(d)) {
+      add_crops(edits, shape[i],
+                [i](const Trial& t, Cut cut) { return crop_into_padding(t, i, cut); });
+    }
   }
   if (has_windows(d)) add_square_edits(edits, d);
+  if (d.op != Op::unpool && shape.size() > 3 && trial.output_grid().item_size() == shape[1]) {
+    edits.emplace_back(unroll);
+  }
 }
 
 }  // namespace poolcheck

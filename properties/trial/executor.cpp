@@ -77,7 +77,7 @@ Execution Executor::run(const Subject& subject, const Trial& trial) {
   }
   pulse_.subject = &subject;
   pulse_.reads_indices = unpool;
-  pulse_.taps = std::ssize(trial.input) + output.size() * (unpool ? 1 : window_taps(d));
+  pulse_.taps = work_of(d);
 
   const neonpool::Status status = call(subject, d, placement.threads);
   pulse_.enter(Stage::harness);

@@ -36,7 +36,8 @@ void guard_library_kernel(Subject& subject) {
   const auto rows = neonpool::kernels();
   const auto row = std::ranges::find(rows, subject.name, &neonpool::KernelInfo::name);
   if (row == rows.end() || !subject.plugin.empty()) return;
-  subject.prepare = [kernel = &*row](const Description& description, int threads) -> neonpool::Result<Runner> {
+  subject.prepare = [kernel = &*row](const Description& description,
+                                     int threads) -> neonpool::Result<Runner> {
     auto plan = Plan::create(description, {.kernel = kernel});
     if (!plan) return plan.status();
     return Runner([plan = *std::move(plan), threads](const neonpool::Tensors& tensors) {

@@ -10,16 +10,14 @@ namespace {
 
 using neonpool::kNoIndex;
 
-/// Where the element that is now at `p` was; nothing for a new one.
-std::optional<Point> origin(Point p, const Cuts& cuts, const Grid& grid) {
-  for (std::size_t i = 0; i < p.size(); ++i) {
-    if (p[i] >= cuts[i].at) {
-      p[i] += cuts[i].count;
-      if (p[i] < cuts[i].at) return {};
-    }
-    if (p[i] >= grid.extents[i]) return {};
+/// Where each place of an axis was before the cut; -1 for a new one.
+std::vector<Int> origins(Int extent, const Cut& cut, Int old_extent) {
+  std::vector<Int> places(extent);
+  for (Int i = 0; i < extent; ++i) {
+    const Int was = i < cut.at ? i : i + cut.count;
+    places[i] = was >= old_extent || (i >= cut.at && was < cut.at) ? -1 : was;
   }
-  return p;
+  return places;
 }
 
 /// Rewrites an unpooling's indices. One that was invalid stays as it is.
@@ -79,15 +77,42 @@ Trial reframe(const Trial& trial, const Description& description, const Cuts& in
   const Bits zero = reference::real_zero(description.type, description.input_quant);
   std::optional<IndexMover> mover;
   if (description.op == Op::unpool) mover.emplace(trial.description, description, output_cuts);
-  result.input.reserve(to.size());
+  std::array<std::vector<Int>, 5> maps;
+  for (std::size_t i = 0; i < maps.size(); ++i)
+    maps[i] = origins(to.extents[i], input_cuts[i], from.extents[i]);
+  result.input.assign(to.size(), zero);
+  if (mover) result.input_indices.assign(to.size(), kNoIndex);
   to.for_each([&](const Point& p) {
-    const auto was = origin(p, input_cuts, from);
-    result.input.push_back(was ? trial.input[from.offset(*was)] : zero);
-    if (!mover) return;
-    result.input_indices.push_back(
-        was ? mover->move(trial.input_indices[from.offset(*was)], *was, p) : kNoIndex);
+    const Point was{maps[0][p[0]], maps[1][p[1]], maps[2][p[2]], maps[3][p[3]], maps[4][p[4]]};
+    if ((was[0] | was[1] | was[2] | was[3] | was[4]) < 0) return;
+    result.input[to.offset(p)] = trial.input[from.offset(was)];
+    if (mover)
+      result.input_indices[to.offset(p)] =
+          mover->move(trial.input_indices[from.offset(was)], was, p);
   });
   return result;
+}
+
+std::optional<Trial> with_border(const Trial& trial) {
+  Description d = trial.description;
+  const auto axes = reference::axes_of(d);
+  Cuts cuts;
+  double growth = 1;
+  for (std::size_t i = 2; i < d.shape.size(); ++i) {
+    const std::size_t place = reference::point_axis(i, d.shape.size());
+    const reference::Axis& axis = axes[place - 2];
+    d.shape[i] += axis.pb + axis.pe;
+    cuts[place] = {0, -axis.pb};
+    growth *= static_cast<double>(d.shape[i]) / static_cast<double>(axis.n);
+  }
+  d.pad_begin = d.pad_end = {};
+  d.auto_pad = neonpool::AutoPad::none;
+  const auto size = static_cast<double>(std::max<std::size_t>(trial.input.size(), 1));
+  if ((growth > 4 && growth * size > 4096) ||
+      reference::output_shape(d) != reference::output_shape(trial.description)) {
+    return {};
+  }
+  return reframe(trial, d, cuts);
 }
 
 Trial transposed(const Trial& trial) {

@@ -18,6 +18,10 @@ using Cuts = std::array<Cut, 5>;
 Trial reframe(const Trial& trial, const Description& description, const Cuts& input_cuts = {},
               const Cuts& output_cuts = {});
 
+/// A pooling with real zeros in place of its padding. Nothing if that makes it many times larger,
+/// or changes the output's shape: ceil mode may start one more window in a border than in padding.
+std::optional<Trial> with_border(const Trial& trial);
+
 /// The same tensors in the other layout.
 Trial transposed(const Trial& trial);
 

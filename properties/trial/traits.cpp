@@ -19,7 +19,7 @@ Traits window_traits(const Description& d) {
   Traits traits = 0;
   for (const reference::Axis& axis : reference::axes_of(d)) {
     const Int last = axis.position(axis.out - 1, axis.taps(axis.out - 1) - 1);
-    traits |= when(axis.out > 1, "windows") | when(axis.d > 1, "dilation") |
+    traits |= when(axis.out > 1, "several_windows") | when(axis.d > 1, "dilation") |
               when(axis.s > axis.k, "skipping_stride") | when(axis.pb + axis.pe > 0, "padding") |
               when(axis.kind(last) == reference::TapKind::overhang, "overhang");
   }

@@ -17,12 +17,12 @@ using Traits = std::uint64_t;
 inline constexpr auto kTraitNames = std::to_array<std::string_view>(
     {"max", "avg", "l2", "unpool", "f32", "f16", "u8", "s8", "nchw", "nhwc",
      // What a fault may need.
-     "empty_batch", "batch", "channels", "3d", "windows", "large_window", "skipping_stride",
-     "dilation", "padding", "overhang", "global", "same", "adaptive", "exclude_padding",
-     "finite_limit", "flat_indices", "kernel_indices", "bad_index", "zero_point", "requantized",
-     "clamp", "nan", "infinity", "negative_zero", "subnormal", "gaps", "misaligned", "threads",
+     "empty_batch", "batch", "channels", "3d", "large_window", "skipping_stride", "dilation",
+     "padding", "overhang", "global", "same", "adaptive", "exclude_padding", "finite_limit",
+     "flat_indices", "kernel_indices", "bad_index", "zero_point", "requantized", "clamp", "nan",
+     "infinity", "negative_zero", "subnormal", "gaps", "misaligned", "threads",
      // For the summary only.
-     "1d", "many_channels", "long_axis", "huge_window"});
+     "1d", "several_windows", "many_channels", "long_axis", "huge_window"});
 
 /// The bit of a name; 0 for an unknown one.
 constexpr Traits trait(std::string_view name) {

@@ -107,6 +107,11 @@ Int window_taps(const Description& d) {
   return taps;
 }
 
+Int work_of(const Description& d) {
+  const Int outputs = Grid(reference::output_shape(d), d.layout).size();
+  return Grid(d.shape, d.layout).size() + outputs * (d.op == Op::unpool ? 1 : window_taps(d));
+}
+
 void clear_windows(Description& d) {
   d.kernel = d.stride = d.dilation = d.pad_begin = d.pad_end = d.adaptive = {};
   d.ceil_mode = d.global = false;

@@ -49,6 +49,9 @@ bool requantizes(const Description& description);
 /// The taps of the largest window, padding counted.
 Int window_taps(const Description& description);
 
+/// The elements that are read and the taps that are visited: a measure of a run's time.
+Int work_of(const Description& description);
+
 /// Takes away every option that says where the windows lie.
 void clear_windows(Description& description);
 
