@@ -1,0 +1,82 @@
+# What `cmake --install` and `cpack` deliver. Every path is relative, so the result can be moved.
+option(NEONPOOL_INSTALL "Add neonpool's install rules" ${PROJECT_IS_TOP_LEVEL})
+
+set(libraries neonpool)
+if(NEONPOOL_OPENCL)
+  list(APPEND libraries neonpool_opencl)
+endif()
+# Until 1.0, a minor version may change the binary interface.
+set_target_properties(${libraries} PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+
+if(NOT NEONPOOL_INSTALL)
+  return()
+endif()
+
+include(CMakePackageConfigHelpers)
+
+set(tools "")
+if(NEONPOOL_TOOLS)
+  set(tools poolcheck poolbench)
+  install(TARGETS ${tools})
+endif()
+if(BUILD_SHARED_LIBS)
+  file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_property(TARGET ${tools} APPEND PROPERTY INSTALL_RPATH $ORIGIN/${bin_to_lib})
+  set_property(TARGET ${libraries} APPEND PROPERTY INSTALL_RPATH $ORIGIN)
+endif()
+
+install(TARGETS ${libraries} EXPORT neonpool)
+file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/include/neonpool/*.h)
+if(NOT NEONPOOL_OPENCL)
+  list(FILTER headers EXCLUDE REGEX "/opencl\\.h$")
+endif()
+install(FILES ${headers} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/neonpool)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/neonpool)
+
+# A static library leaves its own dependencies for the user to link.
+set(needs_cxx_runtime OFF)
+set(needs_openmp OFF)
+set(runtime_flags "")
+if(NOT BUILD_SHARED_LIBS)
+  set(needs_cxx_runtime ON)
+  set(runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
+  list(REMOVE_ITEM runtime ${CMAKE_C_IMPLICIT_LINK_LIBRARIES})
+  list(TRANSFORM runtime PREPEND -l REGEX "^[^-/]")
+  get_target_property(linked neonpool LINK_LIBRARIES)
+  if(linked MATCHES OpenMP)
+    set(needs_openmp ON)
+    list(APPEND runtime ${OpenMP_CXX_FLAGS})
+  endif()
+  list(JOIN runtime " " runtime_flags)
+endif()
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/neonpool)
+install(EXPORT neonpool NAMESPACE neonpool:: FILE neonpool-targets.cmake DESTINATION ${package_dir})
+configure_package_config_file(${CMAKE_CURRENT_LIST_DIR}/neonpool-config.cmake.in
+  neonpool-config.cmake INSTALL_DESTINATION ${package_dir} NO_SET_AND_CHECK_MACRO)
+write_basic_package_version_file(neonpool-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/neonpool-config.cmake
+              ${PROJECT_BINARY_DIR}/neonpool-config-version.cmake DESTINATION ${package_dir})
+
+file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+foreach(library IN LISTS libraries)
+  string(REPLACE _ - name ${library})
+  configure_file(${CMAKE_CURRENT_LIST_DIR}/${name}.pc.in ${name}.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endforeach()
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB TGZ)
+  set(CPACK_SYSTEM_NAME ${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR})
+  set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
+  set(CPACK_PACKAGE_CONTACT "The neonpool project" CACHE STRING "The maintainer that a .deb names")
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
+  set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "The library and its headers, for C and C++.")
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+    set(CPACK_DEBIAN_PACKAGE_ARCHITECTURE arm64)
+  endif()
+  include(CPack)
+endif()

@@ -1,0 +1,21 @@
+# A user's project, which ci/consumers builds. It fetches neonpool from GIT_URL, or else finds it.
+cmake_minimum_required(VERSION 3.25)
+project(consumer LANGUAGES C CXX)
+
+if(GIT_URL)
+  include(FetchContent)
+  FetchContent_Declare(neonpool GIT_REPOSITORY ${GIT_URL} GIT_TAG main)
+  FetchContent_MakeAvailable(neonpool)
+else()
+  find_package(neonpool 0.1 REQUIRED OPTIONAL_COMPONENTS opencl)
+endif()
+
+foreach(source max_pool.cpp average_pool.c)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${EXAMPLES}/${source})
+  target_link_libraries(${name} PRIVATE neonpool::neonpool)
+endforeach()
+if(neonpool_opencl_FOUND)
+  add_executable(opencl_pool ${EXAMPLES}/opencl_pool.cpp)
+  target_link_libraries(opencl_pool PRIVATE neonpool::opencl)
+endif()
