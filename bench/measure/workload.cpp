@@ -1,7 +1,6 @@
 #include "measure/workload.h"
 
 #include <fmt/format.h>
-#include <sys/mman.h>
 
 #include <algorithm>
 #include <array>
@@ -27,21 +26,17 @@ using neonpool::Op;
 using neonpool::Type;
 using poolcheck::element_count;
 
-constexpr std::size_t kHugePage = 1 << 21, kPage = 4096, kCacheLine = 64;
+constexpr std::size_t kPage = 4096, kCacheLine = 64;
 /// The data repeat, because copying is fast under an emulator. A prime lines up with no extent.
 constexpr std::size_t kPeriod = 16381;
 
 std::size_t round_up(std::size_t size, std::size_t step) { return (size + step - 1) / step * step; }
 
-/// Where small pages happen to lie in the caches changes a call's time from process to process.
 std::byte* allocate(std::size_t bytes) {
-  const std::size_t alignment = bytes < kHugePage / 32 ? kPage : kHugePage;
-  const std::size_t size = round_up(bytes + kPage, alignment);
-  void* memory = std::aligned_alloc(alignment, size);
+  void* memory = std::aligned_alloc(kPage, round_up(bytes, kPage) + kPage);
   if (memory == nullptr) {
     throw poolcheck::InputError(fmt::format("no memory for a tensor of {} bytes", bytes));
   }
-  if (alignment == kHugePage) madvise(memory, size, MADV_HUGEPAGE);
   return static_cast<std::byte*>(memory);
 }
 

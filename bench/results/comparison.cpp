@@ -16,28 +16,43 @@ double usual_threshold(Metric metric) {
   return kThresholds.at(static_cast<std::size_t>(metric));
 }
 
-/// A quantile of the row's samples, on the scale of its value. `relative` first divides each sample
-/// by its probe.
-double at(const Row& row, double fraction, bool relative) {
-  if (row.samples.empty()) return row.value;
-  auto samples = row.samples;
-  if (relative) std::ranges::transform(samples, row.probes, samples.begin(), std::divides{});
-  return row.value * quantile(samples, fraction) / quantile(row.samples, 0.5);
+/// A quantile of the row's samples, on the scale of its value.
+double at(const Row& row, double fraction) {
+  return row.value * quantile(row.samples, fraction) / quantile(row.samples, 0.5);
+}
+
+/// The lower quartile of the samples, each divided by its probe.
+double per_probe(Row row) {
+  const double scale = row.value / quantile(row.samples, 0.5);
+  std::ranges::transform(row.samples, row.probes, row.samples.begin(), std::divides{});
+  return scale * quantile(row.samples, 0.25);
 }
 
 /// How many times slower one row surely is than the other. Other work on a machine only ever adds
 /// time, so this looks at the fastest samples, in several ways, and takes the mildest answer.
 double sure_slowdown(const Row& slow, const Row& fast) {
   if (slow.samples.empty() || fast.samples.empty()) return slow.value / fast.value;
-  const bool probed = !slow.probes.empty() && !fast.probes.empty();
-  double least = at(slow, 0.25, probed) / at(fast, 0.25, probed);
-  for (const double fraction : {0.0, 0.1}) {
-    const double busier =
-        probed ? quantile(slow.probes, fraction) / quantile(fast.probes, fraction) : 1;
-    least = std::min(least,
-                     at(slow, fraction, false) / at(fast, fraction, false) / std::max(busier, 1.0));
-  }
-  return least;
+  if (at(slow, 0) <= at(fast, 0.25)) return 1;
+  const double fastest = std::min(at(slow, 0) / at(fast, 0), at(slow, 0.1) / at(fast, 0.1));
+  if (slow.probes.empty() || fast.probes.empty()) return fastest;
+  // Kernels feel a busy core about half as much as the probe does.
+  const double busier = std::max(quantile(slow.probes, 0.5) / quantile(fast.probes, 0.5), 1.0);
+  return std::min(fastest / std::sqrt(busier), per_probe(slow) / per_probe(fast));
+}
+
+void warn_if_busier(const Results& before, const Results& after,
+                    std::vector<std::string>& warnings) {
+  const auto usual_probe = [](const Results& results) -> std::optional<double> {
+    std::vector<double> all;
+    for (const Row& row : results.rows) all.insert(all.end(), row.probes.begin(), row.probes.end());
+    return all.empty() ? std::nullopt : std::optional(quantile(all, 0.5));
+  };
+  const auto then = usual_probe(before), now = usual_probe(after);
+  if (!then || !now || std::max(*then / *now, *now / *then) < 1.15) return;
+  warnings.push_back(
+      fmt::format("the machine was busier or slower in {} (a fixed loop changed by {:+.0f}%), "
+                  "which can hide a change",
+                  *now > *then ? after.source : before.source, 100 * (*now / *then - 1)));
 }
 
 void warn_of_differences(const Results& before, const Results& after,
@@ -112,6 +127,7 @@ Comparison compare(const Results& before, const Results& after, const CompareOpt
                       [](Change change) { return std::abs(std::log(change.sure_ratio)); });
   }
   warn_of_differences(before, after, comparison.warnings);
+  warn_if_busier(before, after, comparison.warnings);
   return comparison;
 }
 

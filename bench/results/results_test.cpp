@@ -118,6 +118,7 @@ TEST(Compare, ABusyCoreIsNoRegression) {
     return of({row});
   };
   EXPECT_FALSE(compare(probed(1, 1), probed(1.4, 1.6)).failed());
+  EXPECT_TRUE(contains(compare(probed(1, 1), probed(1.4, 1.6)).warnings.at(0), "busier"));
   EXPECT_FALSE(compare(probed(1, 1.6), probed(1, 1)).failed());
   EXPECT_TRUE(compare(probed(1, 1), probed(1.3, 1.02)).failed());
 }
