@@ -66,8 +66,11 @@ void add_run_options(CLI::App& app, RunCommand& command) {
   app.add_flag("--planning", job.planning, "Also measure making each plan");
 
   add_number(app, "--threads", job.threads, 1, kMostThreads, "Time: the threads of each library");
-  add_number(app, "--passes", options.passes, 1, 1000,
-             "Time: passes over the suite, each in a new process");
+  app.add_option("--passes", options.passes,
+                 "Time: exactly this many passes, each in a new process; by default 12, and more "
+                 "where it is noisy")
+      ->check(CLI::Range(1, 1000))
+      ->each([&options](const std::string& /*value*/) { options.until_calm = false; });
   add_number(app, "--repetitions", job.repetitions, 1, 1000, "Time: samples in each pass");
   app.add_option_function<int>(
          "--sample-ms", [&job](int milliseconds) { job.sample_seconds = milliseconds / 1e3; },
@@ -113,7 +116,7 @@ void add_compare_options(CLI::App& app, CompareCommand& command) {
         if (!(percent >= 0)) throw CLI::ValidationError("--threshold must be 0 or more");
         command.options.threshold = percent / 100;
       },
-      "The least change that counts, in percent: by default 10 for time, 1 for instructions, 5 for "
+      "The least change that counts, in percent: by default 15 for time, 1 for instructions, 5 for "
       "cycles");
   add_repeated(app, "--library", command.options.libraries,
                "Whose changes count; by default ours and the plug-ins'")

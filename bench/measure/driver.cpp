@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <chrono>
 #include <future>
 #include <thread>
 
@@ -20,6 +21,7 @@ namespace poolbench {
 namespace {
 
 using poolcheck::InputError;
+using Clock = std::chrono::steady_clock;
 
 constexpr std::string_view kEmulatedCpu = "neoverse-n1";
 
@@ -178,6 +180,19 @@ void see_through(Job job, const RunOptions& options, Tally& tally) {
   }
 }
 
+/// A busy spell of the machine can outlast a short run, so every run gets a few seconds. After
+/// that, the restless configurations get at most as long again as the run has taken.
+void time_until_calm(Job job, const RunOptions& options, Tally& tally, Clock::time_point start) {
+  constexpr std::chrono::seconds kLeast{3};
+  const auto deadline = start + 2 * std::max<Clock::duration>(Clock::now() - start, kLeast);
+  while (Clock::now() < deadline) {
+    if (Clock::now() > start + kLeast) job.descriptors = tally.restless();
+    if (job.descriptors.empty()) return;
+    job.left_out = tally.settled();
+    see_through(job, options, tally);
+  }
+}
+
 }  // namespace
 
 Run measure(const Suite& suite, const RunOptions& options) {
@@ -189,6 +204,7 @@ Run measure(const Suite& suite, const RunOptions& options) {
     jobs[i % workers].descriptors.push_back(suite[i].descriptor);
   }
 
+  const auto start = Clock::now();
   Tally tally(suite, passes);
   for (int pass = 0; pass < passes; ++pass) {
     std::vector<std::future<void>> running;
@@ -198,6 +214,9 @@ Run measure(const Suite& suite, const RunOptions& options) {
     }
     for (auto& each : running) each.get();
     jobs.front().left_out = tally.settled();
+  }
+  if (timed && options.until_calm && options.job.backend != "opencl") {
+    time_until_calm(jobs.front(), options, tally, start);
   }
 
   Facts facts{.context = {{"date", timestamp()}}};

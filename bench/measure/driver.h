@@ -15,7 +15,9 @@ struct RunOptions {
   Job job;  ///< Its descriptors come from the suite.
   /// For time: how many fresh workers go through the whole suite, one after another. The samples
   /// then show what differs between processes and between minutes, as two runs would.
-  int passes = 16;
+  int passes = 12;
+  /// Whether further passes follow, over what has not yet been timed in calm.
+  bool until_calm = true;
   /// For instructions and cycles.
   int workers = 1;
   std::filesystem::path guest;

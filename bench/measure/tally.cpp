@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "measure/timing.h"
 
@@ -47,7 +48,7 @@ void Tally::add(const Row& row) {
 void Tally::finish(const std::string& descriptor, const std::string& hot_blocks) {
   const std::lock_guard lock(mutex_);
   hot_blocks_[descriptor] = hot_blocks;
-  ++done_;
+  if (++done_ > steps_) return;
   if (isatty(STDERR_FILENO) != 0) {
     fmt::print(stderr, "\r\033[K");
     if (done_ < steps_) fmt::print(stderr, "[{}/{}] {:.64}", done_, steps_, descriptor);
@@ -66,6 +67,26 @@ std::vector<std::pair<std::string, std::string>> Tally::settled() const {
     }
   }
   return kernels;
+}
+
+std::vector<std::string> Tally::restless() const {
+  constexpr double kAgreement = 1.05;
+  double calmest = std::numeric_limits<double>::infinity();
+  for (const auto& [descriptor, rows] : rows_) {
+    for (const Row& row : rows) {
+      if (!row.probes.empty()) calmest = std::min(calmest, calm(row.probes));
+    }
+  }
+  const auto is_restless = [&](const Row& row) {
+    return !is_bystander(row.library) && !row.probes.empty() &&
+           (calm(row.probes) > kAgreement * calmest ||
+            calm(row.samples) > kAgreement * quantile(row.samples, 0));
+  };
+  std::vector<std::string> descriptors;
+  for (const auto& [descriptor, rows] : rows_) {
+    if (std::ranges::any_of(rows, is_restless)) descriptors.push_back(descriptor);
+  }
+  return descriptors;
 }
 
 Run Tally::conclude() {

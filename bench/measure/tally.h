@@ -26,6 +26,9 @@ class Tally {
   /// the faults, and the peers' long calls once they have three samples.
   std::vector<std::pair<std::string, std::string>> settled() const;
 
+  /// Between passes: the descriptors on which we or a plug-in have not yet been timed in calm.
+  std::vector<std::string> restless() const;
+
   /// The suite's rows in its order, with one row for each library.
   Run conclude();
 

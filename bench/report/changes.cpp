@@ -20,7 +20,7 @@ Table table_of(const std::vector<Change>& changes) {
                           {"old"},
                           {"new"},
                           {"change"},
-                          {"beyond noise"},
+                          {"when calm"},
                           {"note", kLeft}}};
   for (const Change change : changes) {
     const Row &before = *change.before, &after = *change.after;

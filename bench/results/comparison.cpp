@@ -12,32 +12,20 @@ namespace {
 
 /// Instructions repeat exactly. Cycles move by a few percent when the sampled windows shift.
 double usual_threshold(Metric metric) {
-  constexpr std::array<double, 3> kThresholds{0.10, 0.01, 0.05};
+  constexpr std::array<double, 3> kThresholds{0.15, 0.01, 0.05};
   return kThresholds.at(static_cast<std::size_t>(metric));
 }
 
-/// A quantile of the row's samples, on the scale of its value.
-double at(const Row& row, double fraction) {
-  return row.value * quantile(row.samples, fraction) / quantile(row.samples, 0.5);
-}
-
-/// The lower quartile of the samples, each divided by its probe.
-double per_probe(Row row) {
-  const double scale = row.value / quantile(row.samples, 0.5);
-  std::ranges::transform(row.samples, row.probes, row.samples.begin(), std::divides{});
-  return scale * quantile(row.samples, 0.25);
-}
-
 /// How many times slower one row surely is than the other. Other work on a machine only ever adds
-/// time, so this looks at the fastest samples, in several ways, and takes the mildest answer.
+/// time, so the fastest samples decide, less whatever the fastest probes slowed by.
 double sure_slowdown(const Row& slow, const Row& fast) {
   if (slow.samples.empty() || fast.samples.empty()) return slow.value / fast.value;
-  if (at(slow, 0) <= at(fast, 0.25)) return 1;
-  const double fastest = std::min(at(slow, 0) / at(fast, 0), at(slow, 0.1) / at(fast, 0.1));
-  if (slow.probes.empty() || fast.probes.empty()) return fastest;
-  // Kernels feel a busy core about half as much as the probe does.
-  const double busier = std::max(quantile(slow.probes, 0.5) / quantile(fast.probes, 0.5), 1.0);
-  return std::min(fastest / std::sqrt(busier), per_probe(slow) / per_probe(fast));
+  const auto scale = [](const Row& row) { return row.value / quantile(row.samples, 0.5); };
+  const double fastest = quantile(slow.samples, 0) / quantile(fast.samples, 0);
+  const double ratio = std::min(fastest, calm(slow.samples) / calm(fast.samples));
+  const double busier =
+      slow.probes.empty() || fast.probes.empty() ? 1 : calm(slow.probes) / calm(fast.probes);
+  return ratio * scale(slow) / scale(fast) / std::max(busier, 1.0);
 }
 
 void warn_if_busier(const Results& before, const Results& after,

@@ -37,6 +37,10 @@ double quantile(std::vector<double> samples, double fraction) {
                    place - std::floor(place));
 }
 
+double calm(const std::vector<double>& times) {
+  return quantile(times, std::min(0.25, 4.0 / std::max<std::size_t>(times.size() - 1, 1)));
+}
+
 double noise(const Row& row) {
   if (row.samples.empty()) return 0;
   return (quantile(row.samples, 0.75) - quantile(row.samples, 0.25)) / 2 /

@@ -90,6 +90,10 @@ Traffic traffic_of(const neonpool::Description& description);
 /// Interpolates between the two nearest samples, of which there must be one at least.
 double quantile(std::vector<double> samples, double fraction);
 
+/// The fifth lowest of some times, or their lower quartile if that is less. It is what the machine
+/// gives again and again when it is left alone.
+double calm(const std::vector<double>& times);
+
 /// Half the samples' interquartile range, as a fraction of their median. 0 without samples.
 double noise(const Row& row);
 
