@@ -94,6 +94,21 @@ double allowed_distance(const Description& description, const poolcheck::Convent
   return bound * (1 + conventions.error_scale) + (description.type == Type::f16 ? 0x1p-11 : 0);
 }
 
+/// Flat unpooling needs no geometry. Its values most likely come from windows that tile the tensor;
+/// where none fit, adaptive ones give each value a place near its own.
+void guess_window(Description& pooling, const neonpool::Dims& pooled) {
+  Description tiled = pooling;
+  tiled.ceil_mode = true;
+  for (std::size_t axis = 2; axis < pooled.size(); ++axis) {
+    tiled.kernel.push_back(std::lround(1.0 * pooling.shape[axis] / pooled[axis]));
+  }
+  if (const auto shape = neonpool::output_shape(tiled); shape && *shape == pooled) {
+    pooling = tiled;
+  } else {
+    pooling.adaptive.assign(pooled.begin() + 2, pooled.end());
+  }
+}
+
 std::uint32_t bits_at(const std::byte* tensor, std::size_t size, std::size_t index) {
   std::uint32_t bits = 0;
   std::memcpy(&bits, tensor + index * size, size);
@@ -131,16 +146,13 @@ Workload::Workload(Description description, std::size_t spare_bytes)
   poison_output();
 }
 
-// The values and indices come from a real pooling, as they do in a network. Flat indices need no
-// geometry; without one, adaptive pooling gives each value a place near its own.
+// The values and indices come from a real pooling, as they do in a network.
 void Workload::make_unpooling_input() {
   Description pooling = description_;
   pooling.op = Op::max;
   pooling.shape = std::exchange(pooling.output_shape, {});
   std::swap(pooling.input_strides, pooling.output_strides);
-  if (pooling.kernel.empty() && !pooling.global) {
-    pooling.adaptive.assign(description_.shape.begin() + 2, description_.shape.end());
-  }
+  if (pooling.kernel.empty() && !pooling.global) guess_window(pooling, description_.shape);
   const auto plan = neonpool::Plan::create(pooling);
   if (!plan || plan->output_shape() != description_.shape) {
     throw poolcheck::InputError("no max pooling of its output gives the input of this unpooling");
