@@ -11,8 +11,7 @@ if(NEONPOOL_TESTS)
     SOURCES case_file_test.cpp descriptor_test.cpp fuzz/targets_test.cpp
     LIBRARIES poolcheck_fuzz_targets)
 
-  # Only ci/fuzz builds it, with Clang.
-  add_executable(poolcheck_fuzzer EXCLUDE_FROM_ALL fuzz/main.cpp)
-  target_link_libraries(poolcheck_fuzzer PRIVATE poolcheck_fuzz_targets)
-  target_link_options(poolcheck_fuzzer PRIVATE -fsanitize=fuzzer)
+  # ci/fuzz compiles this with Clang. The target serves editors and clang-tidy.
+  add_library(poolcheck_fuzz_main OBJECT EXCLUDE_FROM_ALL fuzz/main.cpp)
+  target_link_libraries(poolcheck_fuzz_main PRIVATE poolcheck_fuzz_targets)
 endif()

@@ -29,6 +29,11 @@ function(add_peer name)
     PREFIX "" OUTPUT_NAME ${name} CXX_VISIBILITY_PRESET hidden
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/neonpool)
   add_dependencies(peers ${name}_adapter)
+
+  # Shows the peer's faults without the adapter. Another release may have mended them, so it is no
+  # test, and is built only on request.
+  add_executable(${name}_direct EXCLUDE_FROM_ALL direct/${name}.cpp)
+  target_link_libraries(${name}_direct PRIVATE peer_${name})
 endfunction()
 
 add_custom_target(peers)
@@ -40,7 +45,8 @@ if(OpenMP_CXX_FOUND)
 endif()
 
 if(TARGET onednn_adapter)
-  target_link_libraries(peer_onednn INTERFACE OpenMP::OpenMP_CXX)
+  # By flag, not by file: conda-forge's folder has a libgomp too, and either will do.
+  target_link_options(onednn_adapter PRIVATE ${OpenMP_CXX_FLAGS})
 endif()
 if(TARGET xnnpack_adapter)
   # XNNPACK has no call that gives its version.
@@ -52,4 +58,6 @@ if(NEONPOOL_TESTS)
   neonpool_add_test(adapters_test
     SOURCES adapters_test.cpp LIBRARIES poolcheck_subjects neonpool_reference)
   target_compile_definitions(adapters_test PRIVATE ADAPTERS="${PROJECT_BINARY_DIR}/lib/neonpool")
+  add_test(NAME PeerFaults.OurKernelsPass
+           COMMAND poolcheck replay ${CMAKE_CURRENT_SOURCE_DIR}/faults)
 endif()

@@ -85,17 +85,23 @@ class BorderedTensor : public acl::Tensor {
   Place extents_;
 };
 
+// The scheduler is global, and layers with different thread counts may take turns.
+void use_threads(unsigned count) {
+  acl::IScheduler& scheduler = acl::Scheduler::get();
+  if (scheduler.num_threads() != count) scheduler.set_num_threads(count);
+}
+
 template <class Function>
 class Layer {
  public:
   Layer(const Problem& p, int threads) : Layer(p, threads, Infos(p)) {}
 
+  Layer(const Layer&) = delete;
+  Layer& operator=(const Layer&) = delete;
+  ~Layer() { use_threads(1); }
+
   void run() {
-    // The scheduler is global, and layers with different thread counts may take turns.
-    acl::Scheduler::set(threads_ == 1 ? acl::Scheduler::Type::ST : acl::Scheduler::Type::CPP);
-    if (threads_ > 1 && acl::Scheduler::get().num_threads() != threads_) {
-      acl::Scheduler::get().set_num_threads(threads_);
-    }
+    use_threads(threads_);
     function_.run();
   }
 
@@ -141,7 +147,7 @@ struct Pooling : Layer<acl::NEPoolingLayer> {
   // `validate` also refuses an output shape that the library would not give.
   static bool supports(const Problem& p) {
     if (p.op != kOp || p.indices != kIndices || p.batch == 0 || !planar(p) ||
-        !has_real_windows(p) || dilated(p) || clamps(p) || (kWithIndices && p.depth.input > 1)) {
+        !has_real_windows(p) || dilated(p) || clamps(p) || !p.use_inf_as_limit || (kWithIndices && p.depth.input > 1)) {
       return false;
     }
     const Infos infos(p);
@@ -246,6 +252,7 @@ constexpr poolcheck_conventions kSum{.code_slack = 0.001, .error_scale = 4};
 
 const poolcheck_plugin* poolcheck_plugin_entry() {
   using namespace peers;
+  use_threads(1);  // Loading the library started threads, which would not survive a fork.
   static const std::array kernels{
       kernel_from<Pooling<POOLCHECK_MAX>>("max", kMax),
       kernel_from<Pooling<POOLCHECK_MAX, POOLCHECK_FLAT_INDICES>>("argmax", kMax),

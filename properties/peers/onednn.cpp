@@ -268,7 +268,7 @@ struct Unpool : Training {
   std::vector<float> values;
 };
 
-// Its guide leaves results for NaN undefined. Quantized averages go through FP32.
+// Its pooling promises nothing for NaN. Quantized averages go through FP32.
 constexpr poolcheck_conventions kConventions{.nan_unspecified = true,
                                              .signed_zero_unspecified = true,
                                              .any_tie_winner = true,

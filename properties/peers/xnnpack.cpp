@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cfloat>
+#include <cstring>
 #include <memory>
 #include <vector>
 
@@ -29,6 +30,11 @@ bool fits_nhwc(const Problem& p) {
 
 bool fits_2d(const Problem& p) { return fits_nhwc(p) && planar(p) && has_real_windows(p); }
 
+// XNNPACK multiplies a scale by the window's size in FP32, and asserts that the result is usable.
+bool moderate_scale(const Problem& p) {
+  return p.output_quant.scale * static_cast<float>(taps(p)) <= FLT_MAX && taps(p) < (1 << 24);
+}
+
 // Argmax pooling and unpooling have windows that touch, and no clamp.
 bool fits_tiles(const Problem& p) {
   return fits_2d(p) && p.type == POOLCHECK_F32 && !dilated(p) && !clamps(p) && p.use_inf_as_limit &&
@@ -49,6 +55,9 @@ class Operator {
   static bool supports(const Problem& p) { return Derived::fits(p) && can_create(p); }
 
   static bool can_create(const Problem& p) {
+    for (const float bound : {p.output_min, p.output_max}) {
+      if (std::fpclassify(bound) == FP_SUBNORMAL) return false;  // It would be flushed to zero.
+    }
     xnn_operator_t trial = nullptr;
     if (Derived::create(p, &trial) != xnn_status_success) return false;
     xnn_delete_operator(trial);
@@ -113,7 +122,14 @@ struct Max : Operator<Max> {
     }
   }
 
-  void stage(const Tensors& t) {
+  // A window of more than nine taps takes several passes, which read the output back. That then
+  // needs XNNPACK's spare bytes too, so it goes to a copy.
+  void stage(Tensors t) {
+    if (taps(p_) > 9) {
+      roomy_output.resize(p_.batch * p_.output_strides.batch * element_size(p_) + XNN_EXTRA_BYTES);
+      copy_output(t.output, roomy_output.data());
+      t.output = roomy_output.data();
+    }
     switch (p_.type) {
       case POOLCHECK_F32: return set_up_2d(xnn_setup_max_pooling2d_nhwc_f32, t);
       case POOLCHECK_F16: return set_up_2d(xnn_setup_max_pooling2d_nhwc_f16, t);
@@ -121,6 +137,20 @@ struct Max : Operator<Max> {
       default: return set_up_2d(xnn_setup_max_pooling2d_nhwc_s8, t);
     }
   }
+
+  void collect(const Tensors& t) const {
+    if (!roomy_output.empty()) copy_output(roomy_output.data(), t.output);
+  }
+
+  void copy_output(const void* from, void* to) const {
+    for (Int pixel = 0; pixel < volume(output_extents(p_)) / p_.channels; ++pixel) {
+      const Int at = pixel * p_.output_strides.width * element_size(p_);
+      std::memcpy(static_cast<char*>(to) + at, static_cast<const char*>(from) + at,
+                  p_.channels * element_size(p_));
+    }
+  }
+
+  std::vector<char> roomy_output;
 };
 
 struct Average : Operator<Average> {
@@ -128,7 +158,7 @@ struct Average : Operator<Average> {
 
   // For f32 the divisor leaves the padding out; for u8 it is always the whole window.
   static bool fits(const Problem& p) {
-    if (p.op != POOLCHECK_AVG || !fits_2d(p) || dilated(p)) return false;
+    if (p.op != POOLCHECK_AVG || !fits_2d(p) || dilated(p) || !moderate_scale(p)) return false;
     if (p.type == POOLCHECK_F32) return p.exclude_padding || !padded(p);
     return p.type == POOLCHECK_U8 && !p.ceil_mode && (!p.exclude_padding || !padded(p));
   }
@@ -154,7 +184,7 @@ struct GlobalAverage : Operator<GlobalAverage> {
   using Operator::Operator;
 
   static bool whole_planes(const Problem& p) {
-    return p.op == POOLCHECK_AVG && !padded(p) && !dilated(p) &&
+    return p.op == POOLCHECK_AVG && !padded(p) && !dilated(p) && moderate_scale(p) &&
            on_all_axes(p, [](const Axis& a) { return a.kernel == a.input; });
   }
 
