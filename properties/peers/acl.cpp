@@ -147,7 +147,8 @@ struct Pooling : Layer<acl::NEPoolingLayer> {
   // `validate` also refuses an output shape that the library would not give.
   static bool supports(const Problem& p) {
     if (p.op != kOp || p.indices != kIndices || p.batch == 0 || !planar(p) ||
-        !has_real_windows(p) || dilated(p) || clamps(p) || !p.use_inf_as_limit || (kWithIndices && p.depth.input > 1)) {
+        !has_real_windows(p) || dilated(p) || clamps(p) || !p.use_inf_as_limit ||
+        (kWithIndices && p.depth.input > 1)) {
       return false;
     }
     const Infos infos(p);

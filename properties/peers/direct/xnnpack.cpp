@@ -35,8 +35,10 @@ struct Row {
 
 float max(Row<float> row) {
   xnn_operator_t op = nullptr;
-  check(xnn_create_max_pooling2d_nhwc_f32(0, 0, 0, 0, 1, row.width, 1, 1, 1, 1, 1, 1, 1, -kInf, kInf, 0, &op));
-  check(xnn_setup_max_pooling2d_nhwc_f32(op, 1, 1, row.width, row.input.data(), row.output.data(), nullptr));
+  check(xnn_create_max_pooling2d_nhwc_f32(0, 0, 0, 0, 1, row.width, 1, 1, 1, 1, 1, 1, 1, -kInf,
+                                          kInf, 0, &op));
+  check(xnn_setup_max_pooling2d_nhwc_f32(op, 1, 1, row.width, row.input.data(), row.output.data(),
+                                         nullptr));
   run_and_delete(op);
   return row.output[0];
 }
@@ -45,15 +47,18 @@ float argmax(Row<float> row) {
   xnn_operator_t op = nullptr;
   std::uint32_t index = 0;
   check(xnn_create_argmax_pooling2d_nhwc_f32(0, 0, 0, 0, 1, row.width, 1, 1, 1, 0, &op));
-  check(xnn_setup_argmax_pooling2d_nhwc_f32(op, 1, 1, row.width, row.input.data(), row.output.data(), &index, nullptr));
+  check(xnn_setup_argmax_pooling2d_nhwc_f32(op, 1, 1, row.width, row.input.data(),
+                                            row.output.data(), &index, nullptr));
   run_and_delete(op);
   return row.output[0];
 }
 
 float average(Row<float> row) {
   xnn_operator_t op = nullptr;
-  check(xnn_create_average_pooling2d_nhwc_f32(0, 0, 0, 0, 1, row.width, 1, 1, 1, 1, 1, -kInf, kInf, 0, &op));
-  check(xnn_setup_average_pooling2d_nhwc_f32(op, 1, 1, row.width, row.input.data(), row.output.data(), nullptr));
+  check(xnn_create_average_pooling2d_nhwc_f32(0, 0, 0, 0, 1, row.width, 1, 1, 1, 1, 1, -kInf, kInf,
+                                              0, &op));
+  check(xnn_setup_average_pooling2d_nhwc_f32(op, 1, 1, row.width, row.input.data(),
+                                             row.output.data(), nullptr));
   run_and_delete(op);
   return row.output[0];
 }
@@ -61,7 +66,8 @@ float average(Row<float> row) {
 std::uint16_t global_average_f16(Row<std::uint16_t> row) {
   xnn_operator_t op = nullptr;
   check(xnn_create_global_average_pooling_nwc_f16(1, 1, 1, -kInf, kInf, 0, &op));
-  check(xnn_setup_global_average_pooling_nwc_f16(op, 1, row.width, row.input.data(), row.output.data(), nullptr));
+  check(xnn_setup_global_average_pooling_nwc_f16(op, 1, row.width, row.input.data(),
+                                                 row.output.data(), nullptr));
   run_and_delete(op);
   return row.output[0];
 }
@@ -81,10 +87,10 @@ int main() {
   check(xnn_initialize(nullptr));
   direct::Findings findings;
   if (direct::kX86) {
-  findings.compare("xnnpack-max-nan", kNan, max({kNan, 0}));
-  findings.compare("xnnpack-max-nan-hides-inf", kNan, max({0, 0, kInf, kNan}));
-  findings.compare("xnnpack-avg-nan", kNan, average({0, kNan}));
-}
+    findings.compare("xnnpack-max-nan", kNan, max({kNan, 0}));
+    findings.compare("xnnpack-max-nan-hides-inf", kNan, max({0, 0, kInf, kNan}));
+    findings.compare("xnnpack-avg-nan", kNan, average({0, kNan}));
+  }
   findings.compare("xnnpack-argmax-nan", kNan, argmax({0, kNan}));
   // As bits: the mean of -42240, 0, 0 and -31712 is -18496. 0xFC00, or 64512, is -inf.
   findings.compare("xnnpack-f16-sum", 0xF484, global_average_f16({0xF928, 0, 0, 0xF7BE}));
