@@ -7,3 +7,9 @@ if(NEONPOOL_OPENCL)
 else()
   target_sources(poolbench_opencl PRIVATE absent.cpp)
 endif()
+
+if(NEONPOOL_OPENCL AND NEONPOOL_TESTS)
+  # poolbench judges the outputs that come back from the device.
+  add_test(NAME Opencl.Bench COMMAND poolbench run --backend opencl --passes 1 --check 0
+    "max f32 nchw 2x3x9 k=2 indices=flat" "unpool f32 nchw 2x3x4 indices=flat out=2x3x9")
+endif()

@@ -11,4 +11,7 @@ endif()
 if(NEONPOOL_OPENCL AND NEONPOOL_TESTS)
   neonpool_add_test(opencl_subjects_test SOURCES subjects_test.cpp
     LIBRARIES poolcheck_opencl poolcheck_cases neonpool_opencl_driver neonpool_reference)
+  # Between them these two kernels take every description, in the fewest programs.
+  add_test(NAME Opencl.Verify COMMAND poolcheck verify --backend opencl --seed 1 --cases 1000
+    --kernel "/(direct|unpool)$" --jobs 1 --out ${CMAKE_CURRENT_BINARY_DIR}/failures)
 endif()
