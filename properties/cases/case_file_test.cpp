@@ -129,6 +129,10 @@ TEST(CaseFile, RefusalsNameThePlaceTheFieldAndTheValue) {
       {with(R"("name": "no input")"), R"(the key "input" is missing)"},
       {with(R"("input": [1, 2], "note": )" + std::string(100000, '[')), "--limit nesting="},
       {R"({"op": "max", "input": [1,)", "starts on line 2"},
+      {with(R"("input": [1, -Infinity])"), R"(write the strings "nan", "inf" and "-inf")"},
+      {R"({"op": "max", "type": "u8", "layout": "nchw", "shape": [1, 1, 1], "kernel": [1], )"
+       R"("pad_end": [9000000], "input": [1]})",
+       "--limit growth="},
       {"[1]", "the value is a list, but must be an object"},
       {"12", "the value is 12"},
       {"oops", "f.json:2:1: bad JSON"}};
@@ -156,9 +160,9 @@ TEST(CaseFile, OnlyItsContentGivesAnExpectedError) {
 }
 
 TEST(CaseFile, ItsCasesShareTheLimitOnWork) {
-  const auto all = entries(kGood + kGood + kGood, {.work = 5});
+  const auto all = entries(kGood + kGood + kGood, {.work = 20});
   EXPECT_TRUE(all.at(1).value);
-  EXPECT_TRUE(mentions(all.at(2).error, "2 taps after 4 in the file's earlier cases"));
+  EXPECT_TRUE(mentions(all.at(2).error, "8 taps after 16 in the file's earlier cases"));
 }
 
 CaseEntry read_npy(const std::string& bytes) {

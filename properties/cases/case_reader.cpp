@@ -128,6 +128,7 @@ class CaseReader {
     if (const auto note = object.find("note")) result.note = note->text();
     const Description& d = result.description = read_description(object);
     const std::uint64_t work = check_limits(d, limits_, work_);
+    check_growth(d, limits_);
 
     result.input = read_input(object, d);
     if (d.op == neonpool::Op::unpool) {

@@ -75,8 +75,13 @@ class StrictBuilder final : public Json::json_sax_t {
     return true;
   }
 
-  bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
+  bool parse_error(std::size_t /*position*/, const std::string& token,
                    const Json::exception& exception) override {
+    const bool bare_word = token.ends_with('N') || token.ends_with('I');
+    if (bare_word && std::string_view(exception.what()).find("invalid string") ==
+                         std::string::npos) {  // As Python's json module writes them.
+      return fail(R"(bad JSON: for NaN and Infinity, write the strings "nan", "inf" and "-inf")");
+    }
     // The parser's own place counts from this value's start, and its last token may be huge.
     std::string_view cause = exception.what();
     const std::size_t dash = cause.find(" - ");

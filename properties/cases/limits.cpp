@@ -20,11 +20,16 @@ struct NamedLimit {
   std::uint64_t Limits::* value;
 };
 
-constexpr std::array<NamedLimit, 5> kLimits{{{"file_size", &Limits::file_size},
+constexpr std::array<NamedLimit, 6> kLimits{{{"file_size", &Limits::file_size},
                                              {"nesting", &Limits::nesting},
                                              {"elements", &Limits::elements},
                                              {"window", &Limits::window},
-                                             {"work", &Limits::work}}};
+                                             {"work", &Limits::work},
+                                             {"growth", &Limits::growth}}};
+
+// An output costs the tools about this many taps, however small its window.
+constexpr std::int64_t kLeastTaps = 8;
+constexpr std::uint64_t kFreeGrowth = 64;
 
 // Each stands for 1024 times the one before.
 constexpr std::string_view kSuffixes = "KMGT";
@@ -115,7 +120,7 @@ std::uint64_t check_limits(const Description& description, const Limits& limits,
   }
 
   output[0] = std::max<std::int64_t>(output[0], 1);
-  if (!unpool) output.insert(output.end(), window.begin(), window.end());
+  output.push_back(std::max<std::int64_t>(unpool ? 1 : element_count(window), kLeastTaps));
   const std::uint64_t work = std::max(element_count(output), element_count(description.shape));
   if (work > limits.work || work + work_so_far > limits.work) {
     const auto earlier = fmt::format(" after {} in the file's earlier cases", work_so_far);
@@ -123,6 +128,14 @@ std::uint64_t check_limits(const Description& description, const Limits& limits,
                      "work", limits.work);
   }
   return work + work_so_far;
+}
+
+void check_growth(const Description& description, const Limits& limits) {
+  const std::uint64_t inputs = element_count(description.shape);
+  const std::uint64_t outputs = element_count(checked_output_shape(description));
+  if (outputs / kFreeGrowth < inputs || outputs - kFreeGrowth * inputs <= limits.growth) return;
+  throw LimitError(fmt::format("an input of {} elements grows to an output of {}", inputs, outputs),
+                   "growth", limits.growth);
 }
 
 }  // namespace poolcheck

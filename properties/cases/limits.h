@@ -23,6 +23,8 @@ struct Limits {
   std::uint64_t elements = 1U << 25;   ///< Elements in one tensor.
   std::uint64_t window = 1U << 24;     ///< Taps in one window, padding counted.
   std::uint64_t work = 1U << 28;       ///< Taps in all windows of a descriptor or a case file.
+  /// Elements of a case's output, beyond 64 for each element of its input.
+  std::uint64_t growth = 1U << 22;
 };
 
 /// Applies one value of the repeatable flag `--limit NAME=VALUE`, such as "elements=4G".
@@ -36,5 +38,8 @@ std::string limit_help(const Limits& defaults = {});
 /// Returns its work plus `work_so_far`, the sum that the limit applies to.
 std::uint64_t check_limits(const neonpool::Description& description, const Limits& limits,
                            std::uint64_t work_so_far = 0);
+
+/// Throws `LimitError` if padding or unpooling would turn a small case file into a large tensor.
+void check_growth(const neonpool::Description& description, const Limits& limits);
 
 }  // namespace poolcheck
