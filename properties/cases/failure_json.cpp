@@ -1,111 +1,76 @@
 #include "cases/failure_json.h"
 
-#include <fmt/core.h>
-
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "cases/input_error.h"
+#include "cases/json_field.h"
 
 namespace poolcheck {
 namespace {
 
-using Json = nlohmann::json;
+constexpr std::int64_t kMostGap = 1 << 20;
+constexpr std::int64_t kMostOffset = 4096;
+constexpr std::int64_t kMostThreads = 256;
 
-constexpr std::int64_t kMaxGap = 1 << 20;
-constexpr std::int64_t kMaxOffset = 4096;
-constexpr std::int64_t kMaxThreads = 256;
-
-[[noreturn]] void refuse(std::string_view key, const Json& value, std::string_view wanted) {
-  throw InputError(fmt::format("failure.{}: {:.60} is not {}", key, value.dump(), wanted));
+/// Visits each key with its field. A number comes with its range.
+template <class AnyFailure, class Visit>
+void for_each_field(AnyFailure& failure, Visit visit) {
+  auto& placement = failure.placement;
+  visit("kernel", failure.kernel);
+  visit("property", failure.property);
+  visit("symptom", failure.symptom);
+  visit("message", failure.message);
+  visit("origin", failure.origin);
+  visit("input_gaps", placement.input_gaps);
+  visit("output_gaps", placement.output_gaps);
+  visit("index_gaps", placement.index_gaps);
+  visit("fenced", placement.fenced);
+  visit("guard_before", placement.guard_before);
+  visit("offset", placement.offset, 0, kMostOffset);
+  visit("poison", placement.poison, 0, 255);
+  visit("threads", placement.threads, 1, kMostThreads);
 }
 
-std::string text(std::string_view key, const Json& value) {
-  if (!value.is_string()) refuse(key, value, "a string");
-  return value.get<std::string>();
-}
+void read(const JsonField& field, std::string& text) { text = field.text(); }
+void read(const JsonField& field, bool& flag) { flag = field.boolean(); }
 
-bool flag(std::string_view key, const Json& value) {
-  if (!value.is_boolean()) refuse(key, value, "true or false");
-  return value.get<bool>();
-}
-
-std::int64_t integer(std::string_view key, const Json& value, std::int64_t low, std::int64_t high) {
-  if (!value.is_number_integer() || value.get<double>() < static_cast<double>(low) ||
-      value.get<double>() > static_cast<double>(high)) {
-    refuse(key, value, fmt::format("a whole number from {} to {}", low, high));
+void read(const JsonField& field, neonpool::Dims& gaps) {
+  gaps = field.dims();
+  if (gaps.size() > 5 || std::ranges::min(gaps) < 0 || std::ranges::max(gaps) > kMostGap) {
+    field.refuse(fmt::format("one number from 0 to {} for each axis", kMostGap));
   }
-  return value.get<std::int64_t>();
 }
 
-neonpool::Dims gaps(std::string_view key, const Json& value) {
-  if (!value.is_array()) refuse(key, value, "a list");
-  neonpool::Dims result;
-  for (const Json& gap : value) result.push_back(integer(key, gap, 0, kMaxGap));
-  return result;
+template <class Number>
+void read(const JsonField& field, Number& number, std::int64_t low, std::int64_t high) {
+  number = static_cast<Number>(field.integer(low, high));
+}
+
+nlohmann::json all_fields(const Failure& failure) {
+  nlohmann::json json;
+  for_each_field(failure,
+                 [&](const char* key, const auto& value, auto... /*range*/) { json[key] = value; });
+  return json;
 }
 
 }  // namespace
 
-void to_json(Json& json, const Failure& failure) {
-  json = Json::object();
-  const auto put = [&](const char* key, const auto& value, const auto& usual) {
-    if (value != usual) json[key] = value;
-  };
-  const Placement& placement = failure.placement;
-  const Placement usual;
-  put("kernel", failure.kernel, "");
-  put("property", failure.property, "");
-  put("symptom", failure.symptom, "");
-  put("message", failure.message, "");
-  put("origin", failure.origin, "");
-  put("input_gaps", placement.input_gaps, usual.input_gaps);
-  put("output_gaps", placement.output_gaps, usual.output_gaps);
-  put("index_gaps", placement.index_gaps, usual.index_gaps);
-  put("fenced", placement.fenced, usual.fenced);
-  put("guard_before", placement.guard_before, usual.guard_before);
-  put("offset", placement.offset, usual.offset);
-  put("poison", placement.poison, usual.poison);
-  put("threads", placement.threads, usual.threads);
+void to_json(nlohmann::json& json, const Failure& failure) {
+  json = all_fields(failure);
+  const nlohmann::json usual = all_fields({});
+  for (const auto& item : usual.items()) {
+    if (json[item.key()] == item.value()) json.erase(item.key());
+  }
 }
 
-void from_json(const Json& json, Failure& failure) {
-  if (!json.is_object()) {
-    throw InputError(fmt::format("failure: {:.60} is not an object", json.dump()));
-  }
-  Placement& placement = failure.placement;
-  for (const auto& item : json.items()) {
-    const std::string& key = item.key();
-    const Json& value = item.value();
-    if (key == "kernel") {
-      failure.kernel = text(key, value);
-    } else if (key == "property") {
-      failure.property = text(key, value);
-    } else if (key == "symptom") {
-      failure.symptom = text(key, value);
-    } else if (key == "message") {
-      failure.message = text(key, value);
-    } else if (key == "origin") {
-      failure.origin = text(key, value);
-    } else if (key == "input_gaps") {
-      placement.input_gaps = gaps(key, value);
-    } else if (key == "output_gaps") {
-      placement.output_gaps = gaps(key, value);
-    } else if (key == "index_gaps") {
-      placement.index_gaps = gaps(key, value);
-    } else if (key == "guard_before") {
-      placement.guard_before = flag(key, value);
-    } else if (key == "fenced") {
-      placement.fenced = flag(key, value);
-    } else if (key == "offset") {
-      placement.offset = static_cast<int>(integer(key, value, 0, kMaxOffset));
-    } else if (key == "poison") {
-      placement.poison = static_cast<std::uint8_t>(integer(key, value, 0, 255));
-    } else if (key == "threads") {
-      placement.threads = static_cast<int>(integer(key, value, 1, kMaxThreads));
-    } else {
-      throw InputError(fmt::format("failure: unknown key \"{:.60}\"", key));
-    }
-  }
+void from_json(const nlohmann::json& json, Failure& failure) {
+  const JsonField object(json, "failure");
+  std::vector<std::string_view> keys;
+  for_each_field(failure, [&](const char* key, auto& value, auto... range) {
+    keys.emplace_back(key);
+    if (const auto field = object.find(key)) read(*field, value, range...);
+  });
+  object.allow_keys(keys);
 }
 
 }  // namespace poolcheck

@@ -13,6 +13,23 @@ constexpr std::array kDerived{
 static_assert(kDerived.size() + 1 == kPropertyCount);
 
 constexpr Int kLargeWindow = 2048;
+constexpr Int kMuchWork = 8000;
+
+/// The derived property to try first; nothing if the reference is enough for this trial.
+std::optional<std::size_t> first_turn(const Trial& trial, const CheckOptions& options) {
+  if (!options.turn) return 0;
+  const Description& d = trial.description;
+  // In a large window the reference alone can miss a tap, so it is always that property's turn.
+  if (d.op != Op::max && window_taps(d) > kLargeWindow &&
+      (options.properties & bit(Property::every_tap)) != 0) {
+    return static_cast<std::size_t>(Property::every_tap) - 1;
+  }
+  // A derived property takes several runs, so only one costly trial in four gets one.
+  if ((options.properties & bit(Property::reference)) != 0 && *options.turn % 4 != 0 &&
+      work_of(d) > kMuchWork)
+    return {};
+  return *options.turn;
+}
 
 }  // namespace
 
@@ -24,15 +41,9 @@ Checked check(const Bench& bench, const Trial& trial, const CheckOptions& option
   if (!probe.start(trial)) return std::move(probe.checked());
   if (applied != 0) probe.judge(probe.base());
 
-  // In a large window the reference alone can miss a tap, so it is always that property's turn.
-  const bool large =
-      trial.description.op != Op::max && window_taps(trial.description) > kLargeWindow;
-  const bool tap_turn =
-      options.turn && large && (options.properties & bit(Property::every_tap)) != 0;
-  const std::size_t first =
-      tap_turn ? static_cast<std::size_t>(Property::every_tap) - 1 : options.turn.value_or(0);
-  for (std::size_t step = 0; step < kDerived.size() && !probe.done(); ++step) {
-    const std::size_t i = (first + step) % kDerived.size();
+  const auto first = first_turn(trial, options);
+  for (std::size_t step = 0; first && step < kDerived.size() && !probe.done(); ++step) {
+    const std::size_t i = (*first + step) % kDerived.size();
     const auto property = static_cast<Property>(i + 1);
     if ((options.properties & bit(property)) == 0) continue;
     bench.current = property;

@@ -18,7 +18,7 @@ constexpr std::string_view kClaim = "every tap counts";
 int zero_point(const Description& d) { return is_quantized(d.type) ? d.input_quant.zero_point : 0; }
 
 /// One tap of each plane stands out from real zeros: the last, the first, or any other.
-Trial with_spikes(Trial trial, int phase) {
+Trial with_spikes(Trial trial, Int phase) {
   const Description& d = trial.description;
   const Grid grid = trial.input_grid();
   const Grid plane({1, 1, grid.extents[2], grid.extents[3], grid.extents[4]}, Layout::nchw);
@@ -101,10 +101,11 @@ bool check_every_tap(Probe& probe) {
   };
   if (d.op != Op::max && is_quantized(d.type)) judge(on_the_edge(probe.trial()));
   if (d.op != Op::max && !is_quantized(d.type)) check_small_integers(probe);
-  for (int phase = 0; phase < 3;
-       phase += static_cast<int>(std::min<Int>(d.shape[0] * d.shape[1], 3))) {
-    judge(with_spikes(probe.trial(), phase));
-  }
+  // With few planes, the three kinds of place take several runs. A large tensor gets only the
+  // first.
+  const Int planes = d.shape[0] * d.shape[1];
+  const Int phases = probe.trial().input.size() > 2048 ? 1 : 3;
+  for (Int phase = 0; phase < phases; phase += planes) judge(with_spikes(probe.trial(), phase));
   return true;
 }
 

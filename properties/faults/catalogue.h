@@ -14,6 +14,7 @@ using Problem = poolcheck_problem;
 // What the kernels support. Each is about as wide as a real kernel, and so wider than its fault.
 constexpr bool coded(const Problem& p) { return p.type >= POOLCHECK_U8; }
 constexpr bool anything(const Problem& /*p*/) { return true; }
+constexpr bool nothing(const Problem& /*p*/) { return false; }
 constexpr bool pooling(const Problem& p) { return p.op != POOLCHECK_UNPOOL; }
 constexpr bool unpooling(const Problem& p) { return p.op == POOLCHECK_UNPOOL; }
 constexpr bool max(const Problem& p) { return p.op == POOLCHECK_MAX; }
@@ -114,6 +115,7 @@ inline constexpr auto kFaults = std::to_array<Entry>({
 /// parts between the plus signs are the faults that it has.
 inline constexpr auto kOthers = std::to_array<Entry>({
     {"sound", anything},
+    {"idle", nothing},
     {"declared+nan_lost_in_tail", max, {.nan_unspecified = true}},
     {"declared+first_zero_wins", max, {.signed_zero_unspecified = true}},
     {"declared+last_tie_in_body", indexed, {.any_tie_winner = true}},

@@ -5,3 +5,39 @@ add_executable(poolcheck main.cpp)
 target_link_libraries(poolcheck PRIVATE poolcheck_commands CLI11::CLI11)
 # Parsing flags is slow to optimize, and takes no time to run.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+if(NOT NEONPOOL_TESTS)
+  return()
+endif()
+find_package(pugixml REQUIRED)
+neonpool_add_test(poolcheck_test SOURCES kernels_test.cpp LIBRARIES poolcheck_checks)
+add_dependencies(poolcheck_test poolcheck planted)
+list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
+target_compile_definitions(poolcheck_test PRIVATE
+  POOLCHECK_PROGRAM="$<TARGET_FILE:poolcheck>" POOLCHECK_PLANTED="$<TARGET_FILE:planted>"
+  POOLCHECK_SOURCE="${PROJECT_SOURCE_DIR}" POOLCHECK_EMULATOR="${emulator}"
+  $<$<BOOL:${NEONPOOL_OPENCL}>:POOLCHECK_OPENCL>)
+
+# The rest does not depend on the architecture, and is too slow to repeat under an emulator.
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
+target_sources(poolcheck_test PRIVATE commands_test.cpp faults_test.cpp)
+target_link_libraries(poolcheck_test PRIVATE pugixml::pugixml)
+
+# The planted faults' examples, exported: they pass on the library, and fail on the plug-in.
+set(examples ${CMAKE_CURRENT_SOURCE_DIR}/../faults/smallest.jsonl)
+foreach(target neonpool planted)
+  add_custom_command(OUTPUT exported_${target}.cpp
+    COMMAND poolcheck export $<$<STREQUAL:${target},planted>:--plugin=planted.so> ${examples}
+            --out exported_${target}.cpp
+    DEPENDS poolcheck ${examples} COMMAND_EXPAND_LISTS VERBATIM)
+  add_executable(exported_${target} exported_${target}.cpp)
+  target_link_libraries(exported_${target} PRIVATE ${target} neonpool GTest::gtest_main)
+  target_compile_options(exported_${target} PRIVATE -O0)
+  set_target_properties(exported_${target} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests EXPORT_COMPILE_COMMANDS OFF)
+endforeach()
+add_test(NAME Export.PassesOnTheLibrary COMMAND exported_neonpool)
+add_test(NAME Export.FailsOnThePlugin COMMAND exported_planted --gtest_filter=*.Case?)
+set_tests_properties(Export.FailsOnThePlugin PROPERTIES PASS_REGULAR_EXPRESSION " 9 FAILED TESTS")

@@ -33,6 +33,8 @@ struct Options {
   int jobs = 1;
   std::string shard = "0/1";
   std::string junit, json;
+  /// Where `export` writes; left empty, to standard output.
+  std::string source_file;
 };
 
 int list(const Options& options);

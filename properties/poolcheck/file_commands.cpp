@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "cases/descriptor.h"
+#include "cases/files.h"
 #include "cases/input_error.h"
 #include "cases/json.h"
 #include "checks/expectation.h"
@@ -211,8 +212,16 @@ int export_test(const Options& options) {
     }
   });
   if (code != kPassed) return code;
+  for (const std::string& file : options.files) {
+    std::error_code absent;
+    if (std::filesystem::equivalent(file, options.source_file, absent)) {
+      throw InputError(fmt::format("--out {} would overwrite a case file", file));
+    }
+  }
   const bool plugin = !options.selection.plugins.empty();
-  print(gtest_source(cases, plugin ? ExportTarget::plugin : ExportTarget::library));
+  const std::string source =
+      gtest_source(cases, plugin ? ExportTarget::plugin : ExportTarget::library);
+  options.source_file.empty() ? print(source) : write_file(options.source_file, source);
   return kPassed;
 }
 

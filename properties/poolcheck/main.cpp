@@ -174,6 +174,7 @@ int dispatch(int argc, char** argv) {
   CLI::App& exporting =
       command("export", "Print the cases as a standalone GoogleTest", export_test);
   flags.files(exporting);
+  exporting.add_option("--out", options.source_file, "Default: standard output")->type_name("FILE");
   flags.plugin(exporting, "Make the test call a plug-in, rather than the library");
 
   try {

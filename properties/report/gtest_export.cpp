@@ -60,15 +60,15 @@ struct Tensor {
   }
 };
 
-inline double u8(std::int64_t bits) { return bits; }
-inline double s8(std::int64_t bits) { return static_cast<std::int8_t>(bits); }
-inline double f32(std::int64_t bits) {
+[[maybe_unused]] double u8(std::int64_t bits) { return bits; }
+[[maybe_unused]] double s8(std::int64_t bits) { return static_cast<std::int8_t>(bits); }
+[[maybe_unused]] double f32(std::int64_t bits) {
   float value;
   const auto word = static_cast<std::uint32_t>(bits);
   std::memcpy(&value, &word, sizeof value);
   return value;
 }
-inline double f16(std::int64_t bits) {
+[[maybe_unused]] double f16(std::int64_t bits) {
   const bool special = (bits & 0x7C00) == 0x7C00;
   return f32((bits & 0x8000) << 16 | (bits & 0x7FFF) << 13 | (special ? 0x7F800000 : 0)) * 0x1p112;
 }
@@ -86,7 +86,7 @@ struct Allowed {
   }
 };
 
-inline void expect_allowed(const Numbers& output, double (*value)(std::int64_t), const std::vector<Allowed>& allowed) {
+[[maybe_unused]] void expect_allowed(const Numbers& output, double (*value)(std::int64_t), const std::vector<Allowed>& allowed) {
   for (std::size_t i = 0; i < output.size(); ++i) {
     EXPECT_TRUE(allowed[i].holds(value(output[i])))
         << "output " << i << " is " << value(output[i]) << ", not " << allowed[i].low << " to " << allowed[i].high;

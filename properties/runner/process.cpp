@@ -16,9 +16,8 @@
 #include <system_error>
 #include <utility>
 
-#ifdef NEONPOOL_COVERAGE
-extern "C" void __gcov_dump();
-#endif
+// Null unless the build measures coverage.
+extern "C" [[gnu::weak]] void __gcov_dump();
 
 namespace poolcheck {
 namespace {
@@ -97,9 +96,7 @@ void catch_crashes(Vitals& vitals) {
     std::fflush(stdout);
     if (!send_message(socket, answer)) break;
   }
-#ifdef NEONPOOL_COVERAGE
-  __gcov_dump();
-#endif
+  if (__gcov_dump != nullptr) __gcov_dump();
   _exit(0);
 }
 
