@@ -11,7 +11,8 @@ namespace poolcheck {
 namespace {
 
 /// No trial costs more than this, in taps, unless a single window does.
-constexpr Int kHardBudget = 160'000;
+constexpr Int kHardBudget = 100'000;
+constexpr Int kLongAxis = 300;
 /// Judging an output costs about as much as reading this many taps.
 constexpr Int kOutputCost = 6;
 
@@ -97,6 +98,10 @@ void fit(Sizes& sizes, Int budget, std::minstd_rand& random) {
   // Mostly the channels or the width go last, since those are what kernels cut into blocks.
   std::swap(free[3], free[3 + random() % 2]);
   if (random() % 3 == 0) std::swap(free[random() % 5], free[2 + random() % 3]);
+  // A long axis is drawn rarely, and would never survive the budget if it were not spared.
+  const auto longest = std::ranges::max_element(free, {}, [](const Int* size) { return *size; });
+  const bool spared = **longest > kLongAxis;
+  if (spared) std::iter_swap(longest, free.end() - 1);
   const auto cut = [&](Int& size, Int target, Int least) {
     for (double cost = sizes.cost(); size > least && cost > static_cast<double>(target);
          cost = sizes.cost()) {
@@ -106,7 +111,7 @@ void fit(Sizes& sizes, Int budget, std::minstd_rand& random) {
   for (const Int least : {2, 1}) {
     for (std::size_t i = 0; i + 1 < free.size(); ++i) cut(*free[i], budget * (3 - least), least);
   }
-  cut(*free.back(), std::min(kHardBudget, 12 * budget), 1);
+  cut(*free.back(), spared ? kHardBudget : std::min(kHardBudget, 12 * budget), 1);
 }
 
 void set_geometry(Description& d, const Recipe& recipe, const Sizes& sizes) {

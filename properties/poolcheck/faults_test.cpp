@@ -86,7 +86,7 @@ TEST_F(Planted, AllAreFoundAndShrunk) {
 
 TEST_F(Planted, EachPropertyFailsOnItsOwn) {
   const std::pair<const char*, const char*> pairs[] = {
-      {"reference", "truncated_mean"},
+      {"reference", "truncated_mean$"},
       {"memory", "reads_gaps"},
       {"memory", "padded_index_unwritten"},
       {"indices", "flat_index_counts_padding"},

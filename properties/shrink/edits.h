@@ -18,6 +18,8 @@ using Edits = std::vector<Edit>;
 void add_isolations(Edits& edits, const Trial& trial, Int position);
 /// Crop an axis, reduce the windows, or drop an axis.
 void add_shape_edits(Edits& edits, const Trial& trial);
+/// Turn margins of real zeros into padding.
+void add_margin_edits(Edits& edits, const Trial& trial);
 /// Return an option, the type, the layout or the placement to its plainest.
 void add_option_edits(Edits& edits, const Trial& trial);
 /// Zero blocks of the data, and simplify single values.

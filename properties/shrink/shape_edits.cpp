@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "cases/geometry.h"
+#include "reference/number.h"
 #include "shrink/edits.h"
 #include "trial/reframe.h"
 
@@ -60,9 +61,9 @@ std::optional<Trial> crop(const Trial& trial, std::size_t i, Cut cut, bool narro
   return rebuilt(trial, d, cuts, pooled_cuts);
 }
 
-/// Turns a part of a padded axis into more padding.
+/// Turns a part of an axis into padding.
 std::optional<Trial> crop_into_padding(const Trial& trial, std::size_t i, Cut cut) {
-  Description d = trial.description;
+  Description d = with_explicit_window(trial.description);
   Cuts cuts;
   cuts[point_axis(i, d.shape.size())] = cut;
   d.shape[i] -= cut.count;
@@ -278,6 +279,30 @@ void add_isolations(Edits& edits, const Trial& trial, Int position) {
   }
 }
 
+void add_margin_edits(Edits& edits, const Trial& trial) {
+  const Description& d = trial.description;
+  const Grid grid = trial.input_grid();
+  // Two elements are plainer to read than one with padding.
+  if (d.op == Op::unpool || !d.adaptive.empty() || grid.item_size() <= 2 * d.shape[1]) return;
+  const Bits zero = reference::real_zero(d.type, d.input_quant);
+  Point first = grid.extents;
+  Point last{};
+  grid.for_each([&](const Point& p) {
+    if (trial.input[grid.offset(p)] == zero) return;
+    std::ranges::transform(first, p, first.begin(), std::ranges::min);
+    std::ranges::transform(last, p, last.begin(), std::ranges::max);
+  });
+  for (std::size_t i = 2; i < d.shape.size(); ++i) {
+    const std::size_t axis = point_axis(i, d.shape.size());
+    const auto add = [&](Cut cut) {
+      edits.emplace_back([=](const Trial& t) { return crop_into_padding(t, i, cut); });
+    };
+    for (Int count = std::min(first[axis], d.shape[i] - 1); count > 0; count /= 2) add({0, count});
+    for (Int count = d.shape[i] - 1 - last[axis]; count > 0; count /= 2)
+      add({d.shape[i] - count, count});
+  }
+}
+
 void add_shape_edits(Edits& edits, const Trial& trial) {
   const Description& d = trial.description;
   const Dims& shape = d.op == Op::unpool ? d.output_shape : d.shape;
@@ -300,7 +325,7 @@ void add_shape_edits(Edits& edits, const Trial& trial) {
     if (i < 2 || d.global) continue;
     add_crops(edits, shape[i], [i](const Trial& t, Cut cut) { return crop(t, i, cut, true); });
     add_window_edits(edits, d, i - 2);
-    if (d.op != Op::unpool && !d.pad_begin.empty() && !d.pad_end.empty() && has_padding(d)) {
+    if (d.op != Op::unpool && has_padding(d)) {
       add_crops(edits, shape[i],
                 [i](const Trial& t, Cut cut) { return crop_into_padding(t, i, cut); });
     }

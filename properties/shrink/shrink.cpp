@@ -14,7 +14,7 @@ namespace {
 /// Refilling multiplies the candidates, so it is kept for trials that are small already.
 constexpr std::size_t kLargestRefill = 4096;
 
-enum class Phase { structure, refilled, data };
+enum class Phase { structure, refilled, data, margins };
 
 class Search {
  public:
@@ -55,8 +55,8 @@ class Search {
 
   Edits edits_of(const Trial& trial, Phase phase) const {
     Edits edits;
-    if (phase == Phase::data) {
-      add_data_edits(edits, trial);
+    if (phase == Phase::data || phase == Phase::margins) {
+      (phase == Phase::data ? add_data_edits : add_margin_edits)(edits, trial);
       return edits;
     }
     if (phase == Phase::structure) add_isolations(edits, trial, position_);
@@ -97,6 +97,10 @@ Shrunk shrink(const Trial& trial, Int position, const ShrinkOracle& oracle) {
     shrunk.steps += search.descend(shrunk.trial, Phase::data);
     steps = search.descend(shrunk.trial, Phase::structure);
     if (steps == 0) steps = search.descend(shrunk.trial, Phase::refilled);
+  }
+  // This comes last, since a case with padding could go on to shrink into a fault of padding.
+  while (const std::size_t steps = search.descend(shrunk.trial, Phase::margins)) {
+    shrunk.steps += steps + search.descend(shrunk.trial, Phase::data);
   }
   return shrunk;
 }

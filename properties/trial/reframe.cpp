@@ -108,7 +108,7 @@ std::optional<Trial> with_border(const Trial& trial) {
   d.pad_begin = d.pad_end = {};
   d.auto_pad = neonpool::AutoPad::none;
   const auto size = static_cast<double>(std::max<std::size_t>(trial.input.size(), 1));
-  if ((growth > 4 && growth * size > 4096) ||
+  if ((growth > 4 && growth * size > (size <= 16 ? 1 << 17 : 4096)) ||
       reference::output_shape(d) != reference::output_shape(trial.description)) {
     return {};
   }
