@@ -6,25 +6,31 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <ctime>
 #include <sstream>
 
 namespace poolbench {
 namespace {
 
-double rough_seconds(const std::function<void()>& call) {
-  constexpr std::chrono::microseconds kEnough{200};
-  const auto start = std::chrono::steady_clock::now();
-  for (int calls = 1;; calls *= 2) {
-    for (int i = calls / 2; i < calls; ++i) call();
-    const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start;
-    if (spent >= kEnough) return spent.count() / calls;
-  }
-}
-
 long sleeps_so_far() {
   rusage usage{};
   getrusage(RUSAGE_THREAD, &usage);
   return usage.ru_nvcsw;
+}
+
+double rough_seconds(const std::function<void()>& call) {
+  constexpr double kEnough = 200e-6;
+  const long sleeps = sleeps_so_far();
+  const std::clock_t cpu_start = std::clock();
+  const auto start = std::chrono::steady_clock::now();
+  for (int calls = 1;; calls *= 2) {
+    for (int i = calls / 2; i < calls; ++i) call();
+    const double wall =
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    const double cpu = static_cast<double>(std::clock() - cpu_start) / CLOCKS_PER_SEC;
+    const double spent = sleeps_so_far() == sleeps ? std::min(wall, cpu) : wall;
+    if (spent >= kEnough) return spent / calls;
+  }
 }
 
 /// The seconds of a fixed loop that keeps the core's arithmetic units full. It slows when another

@@ -47,7 +47,7 @@ std::vector<std::string> own_details(const Line& line) {
   return {timed ? short_number(line.traffic.bytes() / ours.value / 1e9) : "",
           timed ? short_number(line.traffic.input_elements / ours.value / 1e9) : "",
           timed ? "" : short_number(ours.value / std::max(line.traffic.output_elements, 1.0)),
-          ours.samples.empty() ? "" : fmt::format("{:.1f}%", 100 * noise(ours)),
+          ours.samples.size() < 2 ? "" : fmt::format("{:.1f}%", 100 * noise(ours)),
           cost(ours.planning),
           cost(ours.upload),
           cost(ours.download),
