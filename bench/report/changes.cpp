@@ -20,7 +20,7 @@ Table table_of(const std::vector<Change>& changes) {
                           {"old"},
                           {"new"},
                           {"change"},
-                          {"when calm"},
+                          {"beyond noise"},
                           {"note", kLeft}}};
   for (const Change change : changes) {
     const Row &before = *change.before, &after = *change.after;

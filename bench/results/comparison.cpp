@@ -17,15 +17,17 @@ double usual_threshold(Metric metric) {
 }
 
 /// How many times slower one row surely is than the other. Other work on a machine only ever adds
-/// time, so the fastest samples decide, less whatever the fastest probes slowed by.
+/// time, so the fastest samples must agree with the median, each less what its probes slowed by.
 double sure_slowdown(const Row& slow, const Row& fast) {
   if (slow.samples.empty() || fast.samples.empty()) return slow.value / fast.value;
   const auto scale = [](const Row& row) { return row.value / quantile(row.samples, 0.5); };
   const double fastest = quantile(slow.samples, 0) / quantile(fast.samples, 0);
-  const double ratio = std::min(fastest, calm(slow.samples) / calm(fast.samples));
-  const double busier =
-      slow.probes.empty() || fast.probes.empty() ? 1 : calm(slow.probes) / calm(fast.probes);
-  return ratio * scale(slow) / scale(fast) / std::max(busier, 1.0);
+  const double ratio =
+      std::min(fastest, calm(slow.samples) / calm(fast.samples)) * scale(slow) / scale(fast);
+  const double of_medians = slow.value / fast.value;
+  if (slow.probes.empty() || fast.probes.empty()) return std::min(ratio, of_medians);
+  return std::min(ratio / std::max(calm(slow.probes) / calm(fast.probes), 1.0),
+                  of_medians * quantile(fast.probes, 0.5) / quantile(slow.probes, 0.5));
 }
 
 void warn_if_busier(const Results& before, const Results& after,
