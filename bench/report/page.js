@@ -32,7 +32,8 @@ function geometricMean(values) {
   return Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length);
 }
 
-const digits = (value) => value.toLocaleString('en', {maximumSignificantDigits: 3});
+const digits = (value) =>
+  value.toLocaleString('en', value < 1000 ? {maximumSignificantDigits: 3} : {maximumFractionDigits: 0});
 const times = (value) => `${digits(value)}×`;
 const compact = (value) =>
   value.toLocaleString('en', {notation: 'compact', maximumSignificantDigits: 3});
