@@ -27,13 +27,19 @@ function(neonpool_add_isa isa)
   # Always optimized: otherwise the standard library's inline functions would be emitted with this
   # instruction set, and the linker could choose those copies for everyone.
   target_compile_options(${target} PRIVATE -O2 -fno-math-errno -ffp-contract=fast ${ARGN})
+  # The loops' parameters and blocks of vectors belong in registers, however large their structs.
+  target_compile_options(
+    ${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=sra-max-scalarization-size-Ospeed=1024>)
   target_sources(neonpool PRIVATE $<TARGET_OBJECTS:${target}>)
 endfunction()
 
 neonpool_add_isa(portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
-  # GCC's induction-variable pass undoes post-indexed loads, and its early scheduler spills.
-  set(tuning $<$<CXX_COMPILER_ID:GNU>:-fno-ivopts -fno-schedule-insns>)
+  # These passes of GCC undo post-indexed and register-offset addresses, or move arithmetic away
+  # from its loads, which costs register copies and spills.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    set(tuning -fno-ivopts -fno-tree-slsr -fno-tree-ter -fno-tree-reassoc -fno-schedule-insns)
+  endif()
   neonpool_add_isa(neon ${tuning})
   neonpool_add_isa(neon_fp16 ${tuning} -march=armv8.2-a+fp16)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

@@ -31,8 +31,11 @@ Wide floor_sum(Wide n, Wide m, Wide a, Wide b) {
 
 Window Axis::window(Int o) const {
   if (adaptive) {
-    const Int first = static_cast<Int>(Wide{o} * extent / out);
-    const Int end = static_cast<Int>((Wide{o + 1} * extent + out - 1) / out);
+    const auto scaled = [this](Int i, Int round_up) {
+      const Wide product = Wide{i} * extent + round_up;
+      return product >> 63 == 0 ? static_cast<Int>(product) / out : static_cast<Int>(product / out);
+    };
+    const Int first = scaled(o, 0), end = scaled(o + 1, out - 1);
     return {first, end - first, 0, end - first};
   }
   const Int start = o * stride - pad_begin;
@@ -40,13 +43,6 @@ Window Axis::window(Int o) const {
   const Int count = taps_before(*this, start, extent) - skipped;
   return {count > 0 ? start + skipped * dilation : 0, count, skipped,
           exclude_padding ? count : taps_before(*this, start, extent + pad_end)};
-}
-
-Run Axis::run(Int o, Int end) const {
-  const Window first = window(o);
-  if (adaptive || first.count < kernel || o + 1 == end) return {first, o, 1};
-  const Int room = extent - first.first - reach();
-  return {first, o, std::min(end - o, room / stride + 1)};
 }
 
 bool Axis::has_empty_window() const {

@@ -17,6 +17,7 @@ struct Plan::State {
   detail::Epilogue epilogue;
   Dims output_shape;
   Int tiles_per_item;
+  detail::Tile first_tile;
   /// With room to align it, and a multiple of the alignment.
   std::size_t workspace;
 };
@@ -69,7 +70,7 @@ Result<Plan> Plan::create(const Description& description, const PlanOptions& opt
     constexpr std::size_t kAlign = detail::kWorkspaceAlignment;
     return Plan(std::make_shared<const State>(
         State{*problem, &row, strategy, detail::plan_epilogue(*problem),
-              detail::output_shape(*problem), strategy.tiling.count(),
+              detail::output_shape(*problem), strategy.tiling.count(), strategy.tiling.tile(0),
               strategy.workspace == 0 ? 0 : (strategy.workspace / kAlign + 2) * kAlign}));
   }
   return Status(StatusCode::unsupported,
@@ -112,14 +113,14 @@ Status Plan::run_part(const Tensors& tensors, Part part, std::span<std::byte> wo
       detail::Cut{problem.batch * state.tiles_per_item, part.count}.piece(part.index);
 
   for (Int i = share.begin; i < share.end; ++i) {
-    const Int n = i / state.tiles_per_item;
+    const Int n = i / state.tiles_per_item, tile = i % state.tiles_per_item;
     const auto item = [&](auto* indices) {
       return indices == nullptr || problem.indices == Indices::none ? nullptr
                                                                     : indices + n * problem.index.n;
     };
     const detail::Job job{problem,
                           state.strategy,
-                          state.strategy.tiling.tile(i % state.tiles_per_item),
+                          tile == 0 ? state.first_tile : state.strategy.tiling.tile(tile),
                           static_cast<const std::byte*>(tensors.input) + n * problem.input.n * size,
                           static_cast<std::byte*>(tensors.output) + n * problem.output.n * size,
                           reinterpret_cast<std::byte*>(item(tensors.output_indices)),

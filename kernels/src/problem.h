@@ -38,13 +38,20 @@ struct Axis {
   Int kernel = 1, stride = 1, dilation = 1;
   Int pad_begin = 0, pad_end = 0;
   bool adaptive = false;
+  /// Adaptive windows this many outputs apart have the same shape.
+  Int period = 1;
   bool exclude_padding = false;
 
   /// The distance that a window spans, from its first tap to its last inclusive.
   [[gnu::always_inline]] Int reach() const { return (kernel - 1) * dilation + 1; }
   Window window(Int o) const;
   /// The longest run that starts at output `o` and stays below `end`.
-  Run run(Int o, Int end) const;
+  [[gnu::always_inline]] Run run(Int o, Int end) const {
+    const Int start = o * stride - pad_begin, room = extent - start - reach();
+    if (adaptive || start < 0 || room < 0) return {window(o), o, 1};
+    const Int wanted = end - o - 1;
+    return {{start, kernel, 0, kernel}, o, 1 + (wanted * stride <= room ? wanted : room / stride)};
+  }
   bool has_empty_window() const;
 };
 

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 #include <locale>
+#include <numeric>
 #include <sstream>
 #include <string>
 
@@ -54,6 +55,11 @@ class Resolver {
                             &Resolver::conflicts, &Resolver::axes, &Resolver::indices,
                             &Resolver::views, &Resolver::quantization, &Resolver::clamp}) {
       if (Status status = (this->*step)(); !status) return status;
+    }
+    // With one channel and no gaps between pixels, the layouts are the same.
+    if (p_.channels == 1 && p_.input.spatial[2] == 1 && p_.output.spatial[2] == 1 &&
+        p_.index.spatial[2] == 1) {
+      p_.layout = Layout::nchw;
     }
     return p_;
   }
@@ -222,6 +228,7 @@ class Resolver {
   static void adaptive(Axis& axis, Int out) {
     axis.out = out;
     axis.adaptive = axis.extent % out != 0;
+    axis.period = out / std::gcd(out, axis.extent);
     axis.stride = axis.adaptive ? 1 : axis.extent / out;
     axis.kernel = axis.adaptive ? std::min(axis.extent, axis.extent / out + 2) : axis.stride;
   }

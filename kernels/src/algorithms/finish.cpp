@@ -10,11 +10,11 @@ namespace {
 template <class T, class F>
 NEONPOOL_INLINE void map_outputs(const Job& job, F map) {
   const Problem& p = job.problem;
-  const auto loop = [](Range range, Int stride) {
+  auto loop = [](Range range, Int stride) {
     return Loop<1>{range.size(), {{stride * Int{sizeof(T)}}}};
   };
-  const auto spatial = [&](int a) { return loop(job.tile.spatial[a], p.output.spatial[a]); };
-  const Loop<1> channels = loop(job.tile.channels, p.output.c);
+  auto spatial = [&](int a) { return loop(job.tile.spatial[a], p.output.spatial[a]); };
+  Loop<1> channels = loop(job.tile.channels, p.output.c);
   Nest<1> nest = p.layout == Layout::nhwc
                      ? Nest<1>{{}, channels, {spatial(2), spatial(1), spatial(0)}}
                      : Nest<1>{{}, spatial(2), {spatial(1), spatial(0), channels}};
@@ -33,7 +33,7 @@ NEONPOOL_INLINE void map_outputs(const Job& job, F map) {
       }
       // The overlapping last vector is read before its neighbour changes.
       const Out last = at + bytes - kVectorBytes;
-      const Vecs<T, 1> tail = map(load<T, 1>(last));
+      Vecs<T, 1> tail = map(load<T, 1>(last));
       for (; last - at >= 2 * kVectorBytes; at += 2 * kVectorBytes) store(at, map(load<T, 2>(at)));
       for (; at < last; at += kVectorBytes) store(at, map(load<T, 1>(at)));
       store(last, tail);
@@ -54,12 +54,12 @@ template <Type kType>
   using T = typename R::T;
   using Bits = Unsigned<sizeof(T)>;
   map_outputs<T>(job, [low = epilogue.low, high = epilogue.high]<int N>(Vecs<T, N> x) {
-    const auto ceiling = R::lift(as<T>(splat<Bits, N>(high)));
-    const auto raised = R::merge(R::lift(x), R::lift(as<T>(splat<Bits, N>(low))));
+    auto ceiling = R::lift(as<T>(splat<Bits, N>(high)));
+    auto raised = R::merge(R::lift(x), R::lift(as<T>(splat<Bits, N>(low))));
     if constexpr (R::kNative) {
       return min_float(raised, ceiling);
     } else if constexpr (R::kKeyed) {
-      const auto is_nan = greater(raised, splat<typename R::A>(R::kInfinityBits));
+      auto is_nan = greater(raised, splat<typename R::A>(R::kInfinityBits));
       return R::finish(select(is_nan, raised, min(raised, ceiling)));
     } else {
       return min(raised, ceiling);
@@ -69,9 +69,9 @@ template <Type kType>
 
 void fill_empty(const Job& job, const Epilogue& epilogue) {
   const Problem& p = job.problem;
-  const auto fill = [&](Offsets<4> at) {
+  auto fill = [&](Offsets<4> at) {
     const u32 word = epilogue.empty;
-    const auto half = static_cast<u16>(word);
+    auto half = static_cast<u16>(word);
     const Out to = job.output + at[kSmall];
     if (p.element_bytes() == 4) std::memcpy(to, &word, 4);
     if (p.element_bytes() == 2) std::memcpy(to, &half, 2);

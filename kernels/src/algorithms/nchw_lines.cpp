@@ -1,8 +1,8 @@
 // Channels first, windows made of long lines, as in global pooling: lanes run along the taps. Four
 // windows are summed at once, and a vector of windows is then reduced across its lanes together.
 #include "algorithms/table.h"
-#include "loops/accumulate.h"
 #include "loops/cover.h"
+#include "loops/reducers.h"
 
 namespace neonpool::detail::NEONPOOL_ISA {
 namespace {
@@ -20,6 +20,9 @@ class LineSums {
   using T = typename R::T;
   using Sums = Vecs<typename Whole::A, 4>;
   using Partials = Vecs<typename R::A, 4>;
+  struct Four {
+    In at[4];
+  };
   static constexpr int kL = kLanes<T>;
   /// The most vectors whose sum fits in one register of partial sums.
   static constexpr Int kChunk =
@@ -27,22 +30,29 @@ class LineSums {
 
  public:
   [[gnu::flatten]] static void sweep(const Walk<2>& walk, const Lines& lines) {
-    const LineSums self(lines);
-    const Whole whole(lines.scaling);
+    LineSums self(lines);
+    Whole whole(lines.scaling);
     const Int gap = walk.gap[kLarge], count = walk.lanes;
+
+    const Int line_count = lines.rows.count * lines.planes.count;
+    // The last four windows overlap those before them, and fewer than four repeat the first.
+    const Int last = count > 4 ? count - 4 : 0;
+    const Int second = count > 1 ? gap : 0, third = count > 2 ? 2 * gap : 0,
+              fourth = count > 3 ? 3 * gap : 0;
+    std::byte sums[kL * kVectorBytes];
+    if (count < kL) std::memset(sums, 0, sizeof(sums));
     for_each_line(walk, [&](Offsets<2> at) {
       for (Int i = walk.inner.count; i != 0; --i, at = at + walk.inner.step) {
-        std::byte sums[kL * kVectorBytes];
-        if (count < kL) std::memset(sums, 0, sizeof(sums));
-        for (Int w = 0; w < count; w += 4) {
-          In four[4];
-          NEONPOOL_UNROLL
-          for (int j = 0; j < 4; ++j) {
-            four[j] = lines.input + at[kLarge] + (w + j < count ? w + j : w) * gap;
-          }
-          store(sums + w * kVectorBytes, self.windows(four, lines));
+        for (Int next = 0; next < count; next += 4) {
+          const Int w = next < last ? next : last;
+          const In first = lines.input + at[kLarge] + w * gap;
+          const auto line = [&](Int offset) {
+            const In from = first + offset;
+            return self.line({{from, from + second, from + third, from + fourth}});
+          };
+          store_each(sums + w * kVectorBytes, merge_lines(line_count, lines, line));
         }
-        const Vecs<T, 1> results = whole.finish(across_lanes(load<typename Whole::A, kL>(sums)));
+        Vecs<T, 1> results = whole.finish(across_lanes(load<typename Whole::A, kL>(sums)));
         scatter(lines.output + at[kSmall], walk.gap[kSmall], count, results);
       }
     });
@@ -53,20 +63,9 @@ class LineSums {
       : reducer_(lines.scaling), neutral_(splat<T>(reducer_.neutral())), bytes_(lines.bytes) {
     using S = Signed<sizeof(T)>;
     const Int tail = (bytes_ - 1) % kVectorBytes / sizeof(T) + 1;
-    const Vecs<S, 1> lane = iota<S>();
+    Vecs<S, 1> lane = iota<S>();
     unseen_ = bytes_ < kVectorBytes ? greater(splat<S>(tail), lane)
                                     : greater(lane, splat<S>(kL - 1 - tail));
-  }
-
-  /// Merges the registers of one window into one.
-  template <class X>
-  NEONPOOL_INLINE static auto collapse(X x) {
-    if constexpr (X::kCount == 1) {
-      return x;
-    } else {
-      constexpr int kHalf = X::kCount / 2;
-      return collapse(Whole::merge(slice<kHalf>(x, 0), slice<kHalf>(x, kHalf)));
-    }
   }
 
   /// From a register for each window to a lane for each.
@@ -81,31 +80,45 @@ class LineSums {
 
   template <class F>
   NEONPOOL_INLINE Partials each(F raw) const {
-    return make<typename R::A, 4>([&](int j) { return collapse(reducer_.lift(raw(j))).v[0]; });
+    return make<typename R::A, 4>(
+        [&](int j) { return collapse<Whole>(reducer_.lift(raw(j))).v[0]; });
+  }
+
+  template <class F>
+  NEONPOOL_INLINE Partials with_each(Partials partials, F raw) const {
+    if constexpr (R::kOp == Op::avg && sizeof(T) == 1) {
+      return make<typename R::A, 4>([&](int j) {
+        auto x = raw(j);
+        NEONPOOL_UNROLL
+        for (Vec<T> codes : x.v) partials.v[j] = native::add_pairs<T>(partials.v[j], codes);
+        return partials.v[j];
+      });
+    } else {
+      return R::merge(partials, each(raw));
+    }
   }
 
   NEONPOOL_INLINE static Sums total(Partials partials) {
     return make<typename Whole::A, 4>(
-        [&](int j) { return collapse(promote<Whole>(slice<1>(partials, j))).v[0]; });
+        [&](int j) { return collapse<Whole>(promote<Whole>(slice<1>(partials, j))).v[0]; });
   }
 
   /// One line of each of four windows. The last vector overlaps, with the lanes seen before masked.
-  NEONPOOL_INLINE Sums line(const In (&four)[4], Int offset) const {
-    In at[4] = {four[0] + offset, four[1] + offset, four[2] + offset, four[3] + offset};
+  NEONPOOL_INLINE Sums line(Four four) const {
+    auto& at = four.at;
     const auto masked = [&](Vecs<T, 1> x) { return select(unseen_, x, neutral_); };
     if (bytes_ < kVectorBytes)
       return total(each([&](int j) { return masked(load_short<T>(at[j], bytes_)); }));
 
     Partials partials =
         each([&](int j) { return masked(load<T, 1>(at[j] + bytes_ - kVectorBytes)); });
-    const auto add = [&](Int vectors) {
+    auto add = [&](Int vectors) {
       for (Int i = vectors >> 2; i != 0; --i) {
-        partials = R::merge(partials,
-                            each([&](int j) { return load_step<T, 4>(at[j], 4 * kVectorBytes); }));
+        partials =
+            with_each(partials, [&](int j) { return load_step<T, 4>(at[j], 4 * kVectorBytes); });
       }
       for (Int i = vectors & 3; i != 0; --i) {
-        partials =
-            R::merge(partials, each([&](int j) { return load_step<T, 1>(at[j], kVectorBytes); }));
+        partials = with_each(partials, [&](int j) { return load_step<T, 1>(at[j], kVectorBytes); });
       }
     };
     Int left = (bytes_ - 1) / kVectorBytes;
@@ -122,14 +135,19 @@ class LineSums {
     }
   }
 
-  NEONPOOL_INLINE Sums windows(const In (&four)[4], const Lines& lines) const {
+  template <class F>
+  NEONPOOL_INLINE static Sums merge_lines(Int count, const Lines& lines, F line) {
     Sums sums{};
-    bool first = true;
-    for_each_line(Walk<2>{{}, {}, lines.rows, lines.planes}, [&](Offsets<2> at) {
-      const Sums next = line(four, at[kLarge]);
-      sums = std::exchange(first, false) ? next : Whole::merge(sums, next);
-    });
-    return sums;
+    for (Int i = 0, offset = 0;;) {
+      Sums next = line(offset);
+      if (i > 0) [[unlikely]]
+        next = Whole::merge(sums, next);
+      if (++i == count) [[likely]]
+        return next;
+      sums = next;
+      offset = i / lines.rows.count * lines.planes.step[kLarge] +
+               i % lines.rows.count * lines.rows.step[kLarge];
+    }
   }
 
   R reducer_;
@@ -152,7 +170,7 @@ void pool_lines(const Job& job, Sweeps<Lines>::Sweep sweep, const Box<2>& box) {
 }
 
 bool run(const Job& job) {
-  const auto sweep =
+  auto sweep =
       with_reducers(job.problem, []<class R, class Whole>() { return &LineSums<R, Whole>::sweep; });
   for_each_real_box(job, [&](const Box<2>& box) { pool_lines(job, sweep, box); });
   return true;

@@ -7,7 +7,7 @@
 namespace neonpool::detail::NEONPOOL_ISA {
 namespace {
 
-/// Stride 2 over pixels of exactly one vector: one load brings two sections.
+/// Stride 2 over pixels of exactly one vector: one load brings four sections.
 template <class R>
 [[gnu::flatten]] void sweep_dense_pixels(const Walk<2>& walk, const Slide& slide) {
   if (slide.along != kVectorBytes) return sweep_sliding<R, Packed<1>, Packed<1>, 3, 2>(walk, slide);
@@ -18,15 +18,22 @@ template <class R>
       const In first = slide.input + at[kLarge];
       Out out = slide.output + at[kSmall];
       auto carried = Sections<R, Packed<1>, 3>(reducer, {}, first, slide.across, 0).next();
-      Sections<R, Packed<2>, 3> pairs(reducer, {}, first + kVectorBytes, slide.across,
-                                      2 * kVectorBytes);
-      Int left = slide.count;
-      do {
-        const auto both = pairs.next();
-        const auto two = R::merge(carried, slice<kGrowth<R>>(both, 0));
-        carried = slice<kGrowth<R>>(both, kGrowth<R>);
+      const auto emit = [&](auto sections, int first_new) {
+        auto two = R::merge(carried, slice<kGrowth<R>>(sections, first_new * kGrowth<R>));
+        carried = slice<kGrowth<R>>(sections, (first_new + 1) * kGrowth<R>);
         store_step(out, step, reducer.finish(R::merge(two, carried)));
-      } while (--left != 0);
+      };
+      In rest = first + kVectorBytes;
+      if (slide.count % 2 != 0) {
+        emit(Sections<R, Packed<2>, 3>(reducer, {}, rest, slide.across, 0).next(), 0);
+        rest += 2 * kVectorBytes;
+      }
+      Sections<R, Packed<4>, 3> fours(reducer, {}, rest, slide.across, 4 * kVectorBytes);
+      for (Int left = slide.count / 2; left != 0; --left) {
+        auto sections = fours.next();
+        emit(sections, 0);
+        emit(sections, 2);
+      }
     }
   });
 }
@@ -36,9 +43,12 @@ constexpr Sweeps<Slide> kSweeps = [] {
   constexpr int kU = block_for<R>(S == 1 ? 2 : 1);
   Sweeps<Slide> sweeps{kLanes<typename R::T>, kU, sweep_sliding<R, Packed<kU>, Packed<kU>, 3, S>,
                        sweep_sliding<R, Packed<1>, Packed<1>, 3, S>};
-  if constexpr (S == 2 && kUnrolled<R>) sweeps.single = sweep_dense_pixels<R>;
-  if constexpr (kU == 4) sweeps.pair = sweep_sliding<R, Packed<2>, Packed<2>, 3, S>;
-  sweeps.least_inner_blocks = 1;
+  if constexpr (S == 2 && NEONPOOL_NEON && kUnrolled<R>) sweeps.single = sweep_dense_pixels<R>;
+  if constexpr (kU == 4 && S == 2) {
+    sweeps.shorter[0] = sweep_sliding<R, Packed<2>, Packed<2>, 3, S>;
+    sweeps.shorter[1] = sweep_sliding<R, Packed<3>, Packed<3>, 3, S>;
+  }
+
   return sweeps;
 }();
 
@@ -72,8 +82,9 @@ void slide_box(const Job& job, const Box<2>& box, const Sweeps<Slide>& sweeps, i
 
 bool run(const Job& job) {
   const Problem& p = job.problem;
-  const Sweeps<Slide>& sweeps = *with_reducer(
-      p, [&]<class R>() { return advance(p.axes[2]) == 1 ? &kSweeps<R, 1> : &kSweeps<R, 2>; });
+  const Sweeps<Slide>& sweeps = *with_reducer(p, [&]<class R>() {
+    return advance(p.axes[2]) == 1 ? &kSweeps<Unordered<R>, 1> : &kSweeps<Unordered<R>, 2>;
+  });
   // Channels that do not fill their blocks run on into the next pixel's, if sliding goes downwards.
   const bool downwards = p.axes[2].stride == 1 && advance(p.axes[1]) == 1 &&
                          p.channels % (sweeps.block * sweeps.lanes) != 0 &&

@@ -1,18 +1,15 @@
 // Channels last, one window over a gapless plane of few channels: several pixels side by side make
 // one tap of whole blocks, and their sums are folded together at the end.
+#include "algorithms/accumulator.h"
 #include "algorithms/table.h"
-#include "loops/accumulate.h"
+#include "loops/cover.h"
 
 namespace neonpool::detail::NEONPOOL_ISA {
 namespace {
 
-const AccumulatorSteps& steps_for(const Problem& p) {
-  return *with_reducers(p, []<class R, class Whole>() { return &Accumulate<R, Whole>::kSteps; });
-}
-
 /// The fewest lanes that are whole pixels and whole blocks.
 Int period(const Problem& p) {
-  const AccumulatorSteps& steps = steps_for(p);
+  const AccumulatorSteps& steps = accumulator_steps(p);
   Int lanes = p.channels;
   while (lanes % (steps.block * steps.lanes) != 0) lanes *= 2;
   return lanes;
@@ -22,7 +19,7 @@ Int pixels(const Problem& p) { return p.axes[0].extent * p.axes[1].extent * p.ax
 
 bool run(const Job& job) {
   const Problem& p = job.problem;
-  const AccumulatorSteps& steps = steps_for(p);
+  const AccumulatorSteps& steps = accumulator_steps(p);
   const Int lanes = period(p), step = lanes * p.element_bytes();
   const Int bytes = pixels(p) * p.channels * p.element_bytes(), rest = bytes % step;
   for_each_real_box(job, [&](const Box<2>& box) {
@@ -42,11 +39,12 @@ bool run(const Job& job) {
 bool supports(const Problem& p) {
   return is_plain(p, Layout::nhwc) && p.channels < 8 * lanes_of(p) && is_global(p) &&
          is_gapless(p, p.input, &Axis::extent, p.channels) && period(p) > p.channels &&
-         pixels(p) * p.channels >= (p.channels < lanes_of(p) ? 1 : 16) * period(p);
+         pixels(p) * p.channels >= (p.channels < lanes_of(p) ? 1 : 12) * period(p);
 }
 
 Strategy prepare(const Problem& p) {
-  const Int bytes = period(p) * p.element_bytes() + Accumulator::bytes(steps_for(p), period(p));
+  const Int bytes =
+      period(p) * p.element_bytes() + Accumulator::bytes(accumulator_steps(p), period(p));
   return {run, whole_item(p), static_cast<std::size_t>(bytes)};
 }
 

@@ -1,9 +1,9 @@
 // Channels last, large windows: the sums for all channels stay in the workspace while a few taps at
 // a time stream past, which the prefetcher can follow. Sums of codes move to 64 bits before they
 // can overflow.
+#include "algorithms/accumulator.h"
 #include "algorithms/table.h"
-#include "loops/accumulate.h"
-#include "loops/taps.h"
+#include "loops/cover.h"
 
 namespace neonpool::detail::NEONPOOL_ISA {
 namespace {
@@ -12,16 +12,16 @@ namespace {
 constexpr Int kWideBytes = 512;
 constexpr Int kMostChannels = 2048;
 
-const AccumulatorSteps& steps_for(const Problem& p) {
-  return *with_reducers(p, []<class R, class Whole>() { return &Accumulate<R, Whole>::kSteps; });
-}
-
-void pool_window(const Job& job, const Box<2>& box, const Scaling& scale, Offsets<2> at) {
+void pool_window(const Job& job, const AccumulatorSteps& steps, const Box<2>& box,
+                 const Scaling& scale, Offsets<2> at) {
   Loop<2> line = box.taps[2], rows = box.taps[1], planes = box.taps[0];
   if (line.absorb(rows)) line.absorb(planes);
   const Int channels = box.channels.count;
-  const Int group = channels * job.problem.element_bytes() >= kWideBytes ? 16 : 1 << 20;
-  Accumulator sums(steps_for(job.problem), scale, channels, job.workspace);
+  // Taps a power of two apart share a cache set, so few stream at once. Narrow types take more on
+  // NEON, where widening costs more than memory does.
+  const Int size = job.problem.element_bytes();
+  const Int group = channels * size < kWideBytes ? 1 << 20 : NEONPOOL_NEON && size < 4 ? 24 : 7;
+  Accumulator sums(steps, scale, channels, job.workspace);
   for (Int z = 0; z < planes.count; ++z) {
     for (Int y = 0; y < rows.count; ++y) {
       const Int first = (at + planes.step * z + rows.step * y)[kLarge];
@@ -32,12 +32,13 @@ void pool_window(const Job& job, const Box<2>& box, const Scaling& scale, Offset
 }
 
 bool run(const Job& job) {
+  const AccumulatorSteps& steps = accumulator_steps(job.problem);
   for_each_real_box(job, [&](const Box<2>& box) {
     const Scaling scale = scaling(job.problem, box.real_taps(), box.divisor());
     for_each_line(Walk<2>{box.origin, box.outputs[2], box.outputs[1], box.outputs[0]},
                   [&](Offsets<2> at) {
                     for (Int x = 0; x < box.outputs[2].count; ++x) {
-                      pool_window(job, box, scale, at + box.outputs[2].step * x);
+                      pool_window(job, steps, box, scale, at + box.outputs[2].step * x);
                     }
                   });
   });
@@ -46,15 +47,17 @@ bool run(const Job& job) {
 
 bool supports(const Problem& p) {
   const bool wide = p.channels * p.element_bytes() >= kWideBytes;
-  return has_channel_vectors(p) && p.taps() > (wide ? 32 : kMostListedTaps);
+  // For a single window, listing the taps would cost more than reading them.
+  return has_channel_vectors(p) && p.taps() > (wide || is_global(p) ? 32 : kShortSumTaps);
 }
 
 Strategy prepare(const Problem& p) {
-  // Pieces of fewer channels than a page holds would undo the streaming.
-  Tiling tiling = default_tiling(p, 4096 / p.element_bytes());
+  // Narrower pieces would break up the streams.
+  Tiling tiling = default_tiling(p, kMostChannels);
   tiling.channels.limit(kMostChannels);
   return {run, tiling,
-          static_cast<std::size_t>(Accumulator::bytes(steps_for(p), tiling.channels.longest()))};
+          static_cast<std::size_t>(
+              Accumulator::bytes(accumulator_steps(p), tiling.channels.longest()))};
 }
 
 }  // namespace

@@ -39,28 +39,30 @@ template <class R, template <int> class Block, int U>
   using A = typename R::A;
   constexpr Int kBlockBytes = U * kVectorBytes;
   const R reducer(Scaling{});
-  const Scan scan = given;
-  const auto from = access<Block<U>>(walk, kLarge), to = access<Block<U>>(walk, kSmall);
-  const Loop<2> inner = walk.inner;
+  Scan scan = given;
+  auto from = access<Block<U>>(walk, kLarge), to = access<Block<U>>(walk, kSmall);
+  Loop<2> inner = walk.inner;
+  const Int back = -scan.input_step;
   for (Int o = 0; o < scan.count;) {
-    const Group group = group_at(scan, o);
+    Group group = group_at(scan, o);
     const In pivots = scan.input + group.pivot * scan.input_step;
     const Out outputs = scan.output + o * scan.output_step;
     for_each_line(walk, [&](Offsets<2> at) {
       for (Int i = inner.count; i != 0; --i, at = at + inner.step) {
         In tap = pivots + at[kLarge];
         Out out = outputs + at[kSmall], top = scan.suffixes;
-        Vecs<A, U> suffix = from.fetch(reducer, tap, -scan.input_step), prefix = suffix;
+        Vecs<A, U> suffix = from.fetch(reducer, tap, back), prefix = suffix;
+        const auto save = [&] { store_each(std::exchange(top, top + kBlockBytes), suffix); };
         for (Int j = group.before; j != 0; --j) {
-          store_step(top, kBlockBytes, suffix);
-          suffix = R::merge(suffix, from.fetch(reducer, tap, -scan.input_step));
+          save();
+          suffix = R::merge(suffix, from.fetch(reducer, tap, back));
         }
-        for (Int j = group.padded; j != 0; --j) store_step(top, kBlockBytes, suffix);
+        for (Int j = group.padded; j != 0; --j) save();
         to.put(out, scan.output_step, reducer.finish(suffix));
 
         In saved = top - kBlockBytes;
-        const auto emit = [&] {
-          const Vecs<A, U> window = R::merge(prefix, load_step<A, U>(saved, -kBlockBytes));
+        auto emit = [&] {
+          Vecs<A, U> window = R::merge(prefix, load_step<A, U>(saved, -kBlockBytes));
           to.put(out, scan.output_step, reducer.finish(window));
         };
         tap = pivots + at[kLarge] + scan.input_step;
@@ -76,11 +78,17 @@ template <class R, template <int> class Block, int U>
 }
 
 /// One cache line of channels.
-constexpr int kU = NEONPOOL_PORTABLE ? 2 : 64 / kVectorBytes;
+constexpr int kU = NEONPOOL_PORTABLE ? 1 : 64 / kVectorBytes;
 
 template <class R>
-constexpr Sweeps<Scan> kSweeps{kLanes<typename R::T>, kU, sweep_scan<R, Packed, kU>,
-                               sweep_scan<R, Packed, 1>, sweep_scan<R, Spread, kU>};
+constexpr Sweeps<Scan> kSweeps = [] {
+  Sweeps<Scan> sweeps{kLanes<typename R::T>, kU, sweep_scan<R, Packed, kU>,
+                      sweep_scan<R, Packed, 1>};
+  if constexpr (kU > 1) sweeps.spread = sweep_scan<R, Spread, kU>;
+  return sweeps;
+}();
+
+constexpr Int kBufferBytes = 160 << 10;
 
 /// The channels that go through the buffer together: a block, or one and the odd rest.
 Int slab(Int left, Int lanes) { return left < (kU + 1) * lanes ? left : kU * lanes; }
@@ -103,7 +111,7 @@ bool run_passes(const Job& job, const Sweeps<Scan>& down, const Sweeps<Scan>& al
     for (Int c = job.tile.channels.begin, lanes = 0; c < job.tile.channels.end; c += lanes) {
       lanes = slab(job.tile.channels.end - c, lanes_of(p));
       const Int pixel = lanes * size, pitch = read.size() * pixel;
-      const Loop<2> channels{lanes, {{size, size}}};
+      Loop<2> channels{lanes, {{size, size}}};
       const In source = job.input + (plane + read.begin * in[2] + c) * size;
       const Out target =
           job.output + (z * out[0] + rows.begin * out[1] + columns.begin * out[2] + c) * size;
@@ -128,7 +136,7 @@ bool run(const Job& job) {
 
 bool supports(const Problem& p) {
   constexpr Int kLongestKernel = 512;
-  const auto scans = [](const Axis& axis) {
+  auto scans = [](const Axis& axis) {
     return axis.stride == 1 && axis.dilation == 1 && !axis.adaptive &&
            axis.kernel <= kLongestKernel && !axis.has_empty_window();
   };
@@ -139,7 +147,7 @@ bool supports(const Problem& p) {
 
 Strategy prepare(const Problem& p) {
   const Axis &height = p.axes[1], &width = p.axes[2];
-  const Int pixel = longest_slab(p) * p.element_bytes(), pixels = kStagingBytes / pixel;
+  const Int pixel = longest_slab(p) * p.element_bytes(), pixels = kBufferBytes / pixel;
   Tiling tiling = whole_item(p);
   tiling.channels.granule = kU * lanes_of(p);
   tiling.channels.split(8);
@@ -149,6 +157,7 @@ Strategy prepare(const Problem& p) {
   const Int columns = pixels / rows > 2 * width.kernel ? pixels / rows : 2 * width.kernel;
   tiling.spatial[2].limit(outputs_within(width, columns));
   const Int read = input_length(width, tiling.spatial[2].longest());
+  if (height.kernel * read <= pixels) tiling.spatial[1].granule = height.kernel;
   tiling.spatial[1].limit(pixels / read);
   const Int bytes = (height.kernel + width.kernel) * kU * kVectorBytes +
                     tiling.spatial[1].longest() * read * pixel;

@@ -3,7 +3,6 @@
 // merges along the buffer's rows, where reading too far is harmless. A window of k by k taps costs
 // 2k merges.
 #include "algorithms/table.h"
-#include "loops/accumulate.h"
 #include "loops/taps.h"
 
 namespace neonpool::detail::NEONPOOL_ISA {
@@ -11,42 +10,33 @@ namespace {
 
 using Sweep = Sweeps<Taps>::Sweep;
 
-/// Second-pass loops for one-element pixels that lie a small stride apart.
-struct StridedSweeps {
-  Sweep whole = nullptr, last = nullptr;
-};
-
 struct Passes {
   Int partial_bytes;
   Sweeps<Taps> down, along;
-  Sweep down_short, along_short;
-  StridedSweeps strided[3];  ///< Strides 2, 3 and 4.
+  Sweep down_short;
+  /// For one-element pixels at strides 2, 3 and 4. May be null.
+  Sweep strided[3];
 };
 
 template <class R, int S>
-constexpr StridedSweeps strided_sweeps() {
-  if constexpr (kGrowth<R> > 4) {
-    return {};
-  } else {
-    return {sweep < SecondPass<R>, Strided<S, 1>, Packed<1>, S == 3 ? 3 : 4 >,
-            sweep_listed<SecondPass<R>, Strided<S, 1>, Short>};
-  }
+constexpr Sweep strided_sweep() {
+  if constexpr (kGrowth<R> <= 4) return sweep_listed<SecondPass<R>, Strided<S, 1>, Packed<1>>;
+  return nullptr;
 }
 
 template <class R>
 constexpr Passes kPasses{sizeof(typename R::A),
-                         kTapSweeps<FirstPass<R>, 1, 3>,
-                         kTapSweeps<SecondPass<R>, 3>,
+                         kTapSweeps<FirstPass<R>, false, 2, 3>,
+                         kTapSweeps<SecondPass<R>, true, 2, 3>,
                          sweep_listed<FirstPass<R>, Short, Packed<1>>,
-                         sweep_listed<SecondPass<R>, Packed<1>, Short>,
-                         {strided_sweeps<R, 2>(), strided_sweeps<R, 3>(), strided_sweeps<R, 4>()}};
+                         {strided_sweep<R, 2>(), strided_sweep<R, 3>(), strided_sweep<R, 4>()}};
 
 const Passes& passes_for(const Problem& p) {
   return *with_reducers(p, []<class R, class Whole>() { return &kPasses<Whole>; });
 }
 
 /// The buffer stays in the level-1 cache, unless a single window's row is longer.
-constexpr Int kBufferBytes = 24 << 10;
+constexpr Int kBufferBytes = 32 << 10;
 /// The most that a pass reads or writes past the buffer's last row.
 constexpr Int kSlack = 16 * kVectorBytes;
 
@@ -71,6 +61,9 @@ class TilePasses {
         read_(input_range(p_.axes[2], columns_)),
         pitch_(read_.size() * pixel_ * passes_.partial_bytes),
         hops_(reinterpret_cast<Int*>(job.workspace)),
+        staged_pitch_(pixel_ < vector_ ? columns_.size() * pixel_ * size_ + kVectorBytes : 0),
+        batch_(pitch_ + staged_pitch_ < kBufferBytes ? kBufferBytes / (pitch_ + staged_pitch_ + 1)
+                                                     : 1),
         buffer_(job.workspace + listed_taps(p_) * sizeof(Int)) {}
 
   void run() const {
@@ -92,12 +85,19 @@ class TilePasses {
     auto& [rows, second, third] = nest.loops;
     if (rows.absorb(second)) rows.absorb(third);
     if (third.count > rows.count) std::swap(rows, third);
-    const Int batch = pitch_ < kBufferBytes ? kBufferBytes / pitch_ : 1;
     for_each_line(Walk<2>{box.origin, {}, second, third}, [&](Offsets<2> at) {
-      for (Int y = 0; y < rows.count; y += batch, at = at + rows.step * batch) {
-        const Int count = rows.count - y < batch ? rows.count - y : batch;
+      for (Int y = 0; y < rows.count; y += batch_, at = at + rows.step * batch_) {
+        const Int count = rows.count - y < batch_ ? rows.count - y : batch_;
+        const Int step = p_.output.spatial[2] * size_;
+        const Out output = job_.output + at[kSmall] + columns_.begin * step;
         first_pass(box, at[kLarge], {count, {{rows.step[kLarge], pitch_}}});
-        second_pass(box, at[kSmall], {count, {{pitch_, rows.step[kSmall]}}});
+        if (staged_pitch_ == 0) {
+          second_pass(box, output, step, {count, {{pitch_, rows.step[kSmall]}}});
+        } else {
+          const Out staged = buffer_ + count * pitch_;
+          second_pass(box, staged, pixel_ * size_, {count, {{pitch_, staged_pitch_}}});
+          copy_out(staged, output, {count, {{staged_pitch_, rows.step[kSmall]}}});
+        }
       }
     });
   }
@@ -115,60 +115,43 @@ class TilePasses {
     passes_.down_short({{}, pixels, rows, {}, {}, lanes.count}, taps);
   }
 
-  void second_pass(const Box<2>& box, Int origin, const Loop<2>& rows) const {
+  void second_pass(const Box<2>& box, Out output, Int step, const Loop<2>& rows) const {
     const Axis& width = p_.axes[2];
-    const Int pixel_bytes = pixel_ * passes_.partial_bytes, step = p_.output.spatial[2] * size_;
+    const Int pixel_bytes = pixel_ * passes_.partial_bytes;
     for (Int o = columns_.begin; o < columns_.end;) {
       const auto [window, begin, length] = width.run(o, columns_.end);
       o += length;
       if (window.count == 0) continue;
       Taps taps{buffer_ + (window.first - read_.begin) * pixel_bytes,
-                job_.output + origin + begin * step,
+                output + (begin - columns_.begin) * step,
                 scaling(p_, box.real_taps() * window.count, box.divisor() * window.divisor)};
       const Int dilation = window.count > 1 ? width.dilation : 1,
                 stride = length > 1 ? width.stride : 1;
       list_taps(taps, {}, {}, {window.count, {{dilation * pixel_bytes, 0}}}, hops_);
-      along_run(taps, {length, {{stride * pixel_bytes, step}}}, rows, stride, columns_.end - begin);
+      along_run(taps, {length, {{stride * pixel_bytes, step}}}, rows, stride);
     }
   }
 
-  /// `room` counts the pixels from the run's first to the end of the tile's row. Stores may spill
-  /// into them, since runs are computed from left to right.
-  void along_run(const Taps& taps, Loop<2> pixels, const Loop<2>& rows, Int stride,
-                 Int room) const {
+  /// Pixels narrower than a vector are stored whole all the same. What spills lands on the pixels
+  /// to the right, which come later, or on the padding of the staged row.
+  void along_run(const Taps& taps, Loop<2> pixels, const Loop<2>& rows, Int stride) const {
     Loop<2> lanes{pixel_, {{passes_.partial_bytes, size_}}};
-    const bool gapless = pixels.step[kSmall] == pixel_ * size_;
-    if (gapless && stride == 1) lanes.absorb(pixels);
-    if (lanes.count >= vector_)
-      return cover(passes_.along, taps, Nest<2>{{}, lanes, {pixels, rows}});
+    if (stride == 1 && pixels.step[kSmall] == pixel_ * size_) lanes.absorb(pixels);
+    if (pixel_ == 1 && stride >= 2 && stride <= 4 && passes_.strided[stride - 2] != nullptr) {
+      const Loop<2> across{ceil_div(pixels.count, vector_), pixels.step * vector_};
+      return passes_.strided[stride - 2]({{}, across, rows}, taps);
+    }
+    if (lanes.count < vector_) lanes.count = vector_;
+    cover(passes_.along, taps, Nest<2>{{}, lanes, {pixels, rows}});
+  }
 
-    Offsets<2> done;
-    const auto walk = [&](Sweep sweep, Int count, Int each, Int short_lanes) {
-      if (count == 0) return;
-      const Loop<2> across{count, pixels.step * each};
-      sweep({done,
-             count > 1 ? across : rows,
-             count > 1 ? rows : across,
-             {},
-             pixels.step,
-             short_lanes},
-            taps);
-      done = done + across.step * count;
-    };
-    if (gapless && pixel_ == 1 && stride >= 2 && stride <= 4 &&
-        passes_.strided[0].whole != nullptr) {
-      const StridedSweeps& sweeps = passes_.strided[stride - 2];
-      walk(sweeps.whole, pixels.count / vector_, vector_, 0);
-      return walk(sweeps.last, pixels.count % vector_ != 0 ? 1 : 0, 0, pixels.count % vector_);
-    }
-    // One pixel to a vector.
-    const Int block = passes_.along.block, spilling = room + 1 - ceil_div(vector_, pixel_);
-    Int blocks = 0;
-    if (gapless && passes_.along.spread != nullptr && spilling > 0) {
-      blocks = (spilling < pixels.count ? spilling : pixels.count) / block;
-    }
-    walk(passes_.along.spread, blocks, block, 0);
-    walk(passes_.along_short, pixels.count - blocks * block, 1, lanes.count);
+  void copy_out(In staged, Out output, const Loop<2>& rows) const {
+    const Int pixel = pixel_ * size_, step = p_.output.spatial[2] * size_;
+    const Int bytes = step == pixel ? columns_.size() * pixel : pixel;
+    const Loop<2> pixels{step == pixel ? 1 : columns_.size(), {{pixel, step}}};
+    for_each_line(Walk<2>{{}, {}, rows, pixels}, [&](Offsets<2> at) {
+      std::memcpy(output + at[kSmall], staged + at[kLarge], bytes);
+    });
   }
 
   const Job& job_;
@@ -179,6 +162,10 @@ class TilePasses {
   Range columns_, read_;
   Int pitch_;
   Int* hops_;
+  /// Of the output rows in the workspace; 0 where pixels fill a vector and go straight out.
+  Int staged_pitch_;
+  Int batch_;  ///< The rows that the workspace holds.
+
   Out buffer_;
 };
 
@@ -196,11 +183,13 @@ Strategy prepare(const Problem& p) {
   const Int shortest =
       2 * (p.axes[2].reach() < p.axes[2].extent ? p.axes[2].reach() : p.axes[2].extent);
   tiling.spatial[2].granule = 1;
+  tiling.spatial[2].limit(kBufferBytes / pixel > shortest ? kBufferBytes / pixel : shortest);
   tiling.spatial[2].limit(
       outputs_within(p.axes[2], kBufferBytes / pixel > shortest ? kBufferBytes / pixel : shortest));
-  const Wide pitch = Wide{input_length(p.axes[2], tiling.spatial[2].longest())} * pixel;
-  const Wide whole = Wide{p.axes[2].extent} * pixel * p.axes[1].out * p.axes[0].out *
-                     (p.layout == Layout::nchw ? p.channels : 1);
+  const Int columns = tiling.spatial[2].longest();
+  const Wide pitch = (Wide{input_length(p.axes[2], columns)} + columns) * pixel + kVectorBytes;
+  const Wide whole =
+      pitch * (p.axes[1].out * p.axes[0].out * (p.layout == Layout::nchw ? p.channels : 1));
   const Wide rows = pitch > kBufferBytes ? pitch : whole < kBufferBytes ? whole : kBufferBytes;
   const Wide bytes = Wide{listed_taps(p)} * sizeof(Int) + rows + kSlack;
   return {run, tiling, static_cast<std::size_t>(bytes < INT64_MAX ? bytes : INT64_MAX)};

@@ -15,7 +15,7 @@ constexpr const Kernel* kTable[] = {
     &kNhwcScan,     // large max windows at stride 1
     &kNhwc3x3,      // 3x3 at stride 1 or 2
     &kNchwLines,    // global, and other long windows that hardly overlap
-    &kNchwStride2,  // 2 or 3 taps across at stride 2
+    &kNchwStrided,  // a few taps across at stride 2 or 3
     &kNchwPacked,   // many small planes
     &kSeparable,    // windows that overlap much
     &kNhwcPasses,   // large windows

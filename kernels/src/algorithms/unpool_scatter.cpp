@@ -33,7 +33,7 @@ Int offset(const Strides& strides, Int c, const std::array<Int, 3>& at) {
 }
 
 /// Whether a run fills a vector, and all of its indices are below `limit`.
-bool all_below(In indices, Int count, u32 limit) {
+[[gnu::flatten]] bool all_below(In indices, Int count, u32 limit) {
   if (count < kLanes<u32>) return false;
   Vecs<u32, 1> highest = load<u32, 1>(indices + (count - kLanes<u32>)*4);
   for (Int i = 0; i + kLanes<u32> < count; i += kLanes<u32>)
@@ -60,6 +60,41 @@ Int kernel_target(const Problem& p, Int c, std::array<Int, 3> at, u32 index) {
   return index == 0 ? offset(p.output, c, at) : -1;
 }
 
+/// Spares kernel indices their divisions, in windows that are small and hold no padding.
+class TapOffsets {
+ public:
+  explicit TapOffsets(const Problem& p) : p_(p) {
+    if (p.indices != Indices::kernel || p.taps() > kMost) return;
+    for (const Axis& axis : p.axes) {
+      if (axis.reach() > axis.extent) return;
+    }
+    const auto loop = [&](int a) {
+      const Axis& axis = p.axes[a];
+      return Loop<1>{axis.kernel, {{axis.kernel > 1 ? axis.dilation * p.output.spatial[a] : 0}}};
+    };
+    for_each_output(Nest<1>{{}, loop(2), {loop(1), loop(0)}},
+                    [&](Offsets<1> tap) { offsets_[count_++] = tap.at[0]; });
+  }
+
+  /// Where the window starts in the output, or -1 if it holds padding or has too many taps.
+  Int window(Int c, std::array<Int, 3> at) const {
+    for (int a = 0; a < 3; ++a) {
+      const Axis& axis = p_.axes[a];
+      at[a] = at[a] * axis.stride - axis.pad_begin;
+      if (count_ == 0 || at[a] < 0 || at[a] + axis.reach() > axis.extent) return -1;
+    }
+    return offset(p_.output, c, at);
+  }
+  u32 count() const { return count_; }
+  Int operator[](u32 tap) const { return offsets_[tap]; }
+
+ private:
+  static constexpr Int kMost = 256;
+  const Problem& p_;
+  u32 count_ = 0;
+  Int offsets_[kMost];
+};
+
 template <int kSize>
 bool scatter_runs(const Job& job) {
   const Problem& p = job.problem;
@@ -68,6 +103,7 @@ bool scatter_runs(const Job& job) {
                       is_gapless(p, p.output, &Axis::extent, p.flat.spatial[2]);
   const Int count = nhwc ? job.tile.channels.size() : job.tile.spatial[2].size();
   const Out output = job.output;
+  const TapOffsets taps(p);
   return for_each_run(job, [&](Int c, std::array<Int, 3> at) {
     const In values = job.input + offset(p.input, c, at) * kSize;
     const In indices = job.input_indices + offset(p.index, c, at) * 4;
@@ -76,17 +112,30 @@ bool scatter_runs(const Job& job) {
       std::memcpy(&index, indices + i * 4, 4);
       return index;
     };
+    const auto store_at = [&](Int target, Int i) {
+      std::memcpy(output + target * kSize, values + i * kSize, kSize);
+    };
     if (direct && all_below(indices, count, p.flat.n)) {
-      for (Int i = 0; i < count; ++i)
-        std::memcpy(output + Int{index_at(i)} * kSize, values + i * kSize, kSize);
+      for (Int i = 0; i < count; ++i) store_at(index_at(i), i);
       return true;
     }
-    for (Int i = 0; i < count; ++i, ++(nhwc ? c : at[2])) {
-      const u32 index = index_at(i);
-      if (index == kNoIndex) continue;
-      const Int target = flat ? flat_target(p, index) : kernel_target(p, c, at, index);
-      if (target < 0) return false;
-      std::memcpy(output + target * kSize, values + i * kSize, kSize);
+    Int& moving = nhwc ? c : at[2];
+    for (Int i = 0; i < count;) {
+      // The values from i on whose windows are alike.
+      const Int alike = nhwc || flat ? count - i : p.axes[2].run(at[2], at[2] + count - i).length;
+      const Int end = i + alike, step = nhwc || alike == 1 ? 1 : p.axes[2].stride;
+      if (Int window = taps.window(c, at);
+          window >= 0 && all_below(indices + i * 4, alike, taps.count())) {
+        for (; i < end; ++i, window += step) store_at(window + taps[index_at(i)], i);
+        moving += alike;
+      }
+      for (; i < end; ++i, ++moving) {
+        const u32 index = index_at(i);
+        if (index == kNoIndex) continue;
+        const Int target = flat ? flat_target(p, index) : kernel_target(p, c, at, index);
+        if (target < 0) return false;
+        store_at(target, i);
+      }
     }
     return true;
   });

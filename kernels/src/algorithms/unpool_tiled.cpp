@@ -22,17 +22,26 @@ struct Spray {
   bool* missed;
 };
 
-/// With kZipped, lanes run along the width and two neighbouring taps are stored interleaved. With
-/// kTaps, there are that many and their labels are 0, 1, 2 and so on.
-template <class T, int U, bool kZipped, int kTaps>
+/// With kZipped, lanes run along the width and two neighbouring taps are stored interleaved. kTaps
+/// is the number of taps, or 0 for any. With kPlain, the indices are the taps' numbers.
+template <class T, int U, bool kZipped, int kTaps, bool kPlain>
 [[gnu::flatten]] void sweep(const Walk<4>& walk, const Spray& spray) {
   constexpr int kWords = U * 4 / sizeof(T);
-  const Loop<4> inner = walk.inner;
-  const Vecs<T, 1> zero = splat<T>(static_cast<T>(spray.zero));
-  const Vecs<u32, kWords> lane_labels = iota<u32, kWords>() * splat<u32>(walk.gap[kLabel]);
+  Loop<4> inner = walk.inner;
+  Vecs<T, 1> zero = splat<T>(static_cast<T>(spray.zero));
+  Vecs<u32, kWords> lane_labels = iota<u32, kWords>() * splat<u32>(walk.gap[kLabel]);
   const int count = kTaps > 0 ? kTaps : spray.count;
-  Int fixed[kTaps + 1];
-  for (int t = 0; t < kTaps; ++t) fixed[t] = spray.offsets[t];
+  Int offsets[kTaps + 1];
+  Vecs<u32, 1> labels[kTaps + 1];
+  NEONPOOL_UNROLL
+  for (int t = 0; t < kTaps; ++t) {
+    offsets[t] = spray.offsets[t];
+    labels[t] = splat<u32>(spray.labels[t]);
+  }
+  // Real zero has no bits set, but in codes.
+  const auto or_zero = [&](Mask<T, U> here, Vecs<T, U> value) {
+    return sizeof(T) == 1 ? select(here, value, zero) : as<T>(here) & value;
+  };
   Vecs<u32, U> highest{};
   Mask<T, U> all_matched = splat<Signed<sizeof(T)>, U>(-1);
   for_each_line(walk, [&](Offsets<4> at) {
@@ -41,27 +50,26 @@ template <class T, int U, bool kZipped, int kTaps>
     u32 origin = at[kLabel];
     Int i = inner.count;
     do {
-      const Vecs<T, U> value = load_step<T, U>(values, inner.step[kSmall]);
+      Vecs<T, U> value = load_step<T, U>(values, inner.step[kSmall]);
       Vecs<u32, kWords> index = load_step<u32, kWords>(indices, inner.step[kIndex]);
       Mask<T, U> matched{};
-      if constexpr (kTaps > 0) {
+      if constexpr (kPlain) {
         NEONPOOL_UNROLL
         for (int w = 0; w < kWords; w += U) highest = max(highest, slice<U>(index, w));
       } else {
         index = index - lane_labels - splat<u32>(origin);
       }
       const auto tap = [&](int t) {
-        if constexpr (kTaps > 0)
-          return select(same_bits(truncate<T>(index), splat<T>(t)), value, zero);
-        const auto here =
-            truncate<Signed<sizeof(T)>>(same_bits(index, splat<u32>(spray.labels[t])));
+        if constexpr (kPlain) return or_zero(same_bits(truncate<T>(index), splat<T>(t)), value);
+        Vecs<u32, 1> label = kTaps > 0 ? labels[t] : splat<u32>(spray.labels[t]);
+        auto here = truncate<Signed<sizeof(T)>>(same_bits(index, label));
         matched = matched | here;
-        return select(here, value, zero);
+        return or_zero(here, value);
       };
       const auto write = [&](int t) {
-        const Out to = window + (kTaps > 0 ? fixed[t] : spray.offsets[t]);
+        const Out to = window + (kTaps > 0 ? offsets[t] : spray.offsets[t]);
         if constexpr (kZipped) {
-          const Vecs<T, U> even = tap(t), odd = tap(t + 1);
+          Vecs<T, U> even = tap(t), odd = tap(t + 1);
           NEONPOOL_UNROLL
           for (int u = 0; u < U; ++u) {
             store_zipped(to + 2 * u * kVectorBytes, Vecs<T, 2>{{even.v[u], odd.v[u]}});
@@ -75,24 +83,30 @@ template <class T, int U, bool kZipped, int kTaps>
         for (int t = 0; t < kTaps; t += kZipped ? 2 : 1) write(t);
       } else {
         for (int t = 0; t < count; t += kZipped ? 2 : 1) write(t);
-        all_matched = all_matched & matched;
       }
+      if constexpr (!kPlain) all_matched = all_matched & matched;
       window += inner.step[kLarge];
       origin += inner.step[kLabel];
     } while (--i != 0);
   });
-  for (int u = 0; u < U; ++u) {
-    *spray.missed |=
-        kTaps > 0 ? any_bit(greater(slice<1>(highest, u), splat<u32>(kTaps - 1)))
-                  : any_bit(same_bits(slice<1>(all_matched, u), splat<Signed<sizeof(T)>>(0)));
-  }
+  *spray.missed |= kPlain ? any_bit(greater(highest, splat<u32>(kTaps - 1)))
+                          : any_bit(same_bits(as<T>(all_matched), splat<T>(0)));
 }
 
-template <class T, bool kZipped, int kTaps>
+template <class T, bool kZipped, int kTaps, bool kPlain>
 constexpr Sweeps<Spray, 4> kSweeps = [] {
-  constexpr int kU = sizeof(T) == 1 ? 1 : NEONPOOL_NEON && sizeof(T) == 4 && !kZipped ? 4 : 2;
-  return Sweeps<Spray, 4>{kLanes<T>, kU, sweep<T, kU, kZipped, kTaps>, sweep<T, 1, kZipped, kTaps>};
+  constexpr bool kWide = NEONPOOL_NEON && sizeof(T) == 4 && !kZipped;
+  constexpr int kU = sizeof(T) == 1 || kTaps == 0 || NEONPOOL_PORTABLE ? 1 : kWide ? 4 : 2;
+  return Sweeps<Spray, 4>{kLanes<T>, kU, sweep<T, kU, kZipped, kTaps, kPlain>,
+                          sweep<T, 1, kZipped, kTaps, kPlain>};
 }();
+
+template <class T, bool kZipped>
+const Sweeps<Spray, 4>& sweeps_for(const Spray& spray, const Labels& labels) {
+  if (spray.count != 4) return kSweeps<T, kZipped, 0, false>;
+  return labels.consecutive && !labels.has_origin ? kSweeps<T, kZipped, 4, true>
+                                                  : kSweeps<T, kZipped, 4, false>;
+}
 
 /// For the borders of channels-first tensors.
 template <class T>
@@ -100,7 +114,7 @@ void spray_singly(const Nest<4>& nest, const Spray& spray) {
   for_each_output(nest, [&](Offsets<4> at) {
     u32 index = 0;
     std::memcpy(&index, spray.indices + at[kIndex], 4);
-    const auto zero = static_cast<T>(spray.zero);
+    auto zero = static_cast<T>(spray.zero);
     bool matched = false;
     for (int t = 0; t < spray.count; ++t) {
       const bool here = index == at[kLabel] + spray.labels[t];
@@ -122,11 +136,11 @@ void spray_box(const Job& job, Box<4> box, bool& missed) {
     spray.offsets[spray.count] = tap[kLarge];
     spray.labels[spray.count++] = tap[kLabel];
   });
-  const bool four = spray.count == 4 && labels.consecutive && !labels.has_origin;
+
   if (p.layout == Layout::nhwc) {
-    cover(four ? kSweeps<T, false, 4> : kSweeps<T, false, 0>, spray, along_channels(box));
+    cover(sweeps_for<T, false>(spray, labels), spray, along_channels(box));
   } else if (box.taps[2].count == 2 && box.outputs[2].count >= kLanes<T>) {
-    cover(four ? kSweeps<T, true, 4> : kSweeps<T, true, 0>, spray, along_width(box));
+    cover(sweeps_for<T, true>(spray, labels), spray, along_width(box));
   } else {
     spray_singly<T>(along_width(box), spray);
   }

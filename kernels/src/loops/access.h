@@ -82,9 +82,7 @@ struct Short : Access {
 struct OneLane : Access {
   template <class R>
   NEONPOOL_INLINE auto fetch(const R& reducer, In& from, Int step) const {
-    typename R::T element;
-    std::memcpy(&element, std::exchange(from, from + step), sizeof(element));
-    return reducer.lift(splat<typename R::T>(element));
+    return reducer.lift(load_one_step<typename R::T>(from, step));
   }
   template <class T>
   NEONPOOL_INLINE void put(Out& to, Int step, Vecs<T, 1> x) const {
@@ -92,6 +90,14 @@ struct OneLane : Access {
     std::memcpy(std::exchange(to, to + step), &element, sizeof(element));
   }
 };
+
+/// Fetches from a stream that keeps its step, and asks for what lies a few steps on.
+template <class From, class R>
+NEONPOOL_INLINE auto fetch_streamed(const From& access, const R& reducer, In& from, Int step) {
+  using Fetched = decltype(access.fetch(reducer, from, step));
+  prefetch<Fetched::kCount / kGrowth<R> * kSourceRegisters<R>>(from + 6 * step);
+  return access.fetch(reducer, from, step);
+}
 
 template <class A, int K>
 NEONPOOL_INLINE A access(const Walk<K>& walk, Field field) {

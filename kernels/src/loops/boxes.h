@@ -88,13 +88,21 @@ void for_each_box(const Job& job, const Problem& p, F visit) {
     const Offsets<K> tap = steps(large.spatial[a] * size, 0, 0, p.flat.spatial[a] * flat);
     const Offsets<K> out = steps(0, small.spatial[a] * size, p.index.spatial[a], 0);
     const Range range = job.tile.spatial[a];
-    for (Int o = range.begin; o < range.end; o += box.outputs[a].count) {
-      const Run run = axis.run(o, range.end);
+    // An adaptive axis takes every period-th window together, and another a run of neighbours.
+    const Int end =
+        axis.adaptive && axis.period < range.size() ? range.begin + axis.period : range.end;
+    for (Int o = range.begin; o < end;) {
+      Run run = axis.run(o, range.end);
       box.windows[a] = run.window;
       // A stride or dilation that is never taken may be too large to multiply.
       box.outputs[a] = {run.length, tap * (run.length > 1 ? axis.stride : 1) + out};
+      if (axis.adaptive && o + axis.period < range.end) {
+        box.outputs[a] = {ceil_div(range.end - o, axis.period),
+                          tap * (axis.extent / (axis.out / axis.period)) + out * axis.period};
+      }
       box.taps[a] = {run.window.count, tap * (run.window.count > 1 ? axis.dilation : 1)};
       then(origin + tap * run.window.first + out * o);
+      o += run.length;
     }
   };
   box.channels = {job.tile.channels.size(),

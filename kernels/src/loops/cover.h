@@ -53,7 +53,7 @@ struct Walk {
 /// Calls `line(offsets)` at the start of each run of the walk's inner loop.
 template <int K, class F>
 NEONPOOL_INLINE void for_each_line(const Walk<K>& walk, F line) {
-  const Loop<K> middle = walk.middle;
+  Loop<K> middle = walk.middle;
   Offsets<K> row = walk.origin;
   for (Int i = walk.outer.count; i > 0; --i, row = row + walk.outer.step) {
     Offsets<K> at = row;
@@ -83,9 +83,7 @@ struct Sweeps {
   Sweep blocks;  ///< Neighbouring vectors.
   Sweep single;
   Sweep spread = nullptr;  ///< Optional: one vector each from neighbouring places of a loop.
-  Sweep pair = nullptr;    ///< Optional: two neighbouring vectors.
-  /// With fewer blocks than this along the lanes, a longer loop runs innermost.
-  Int least_inner_blocks = 4;
+  Sweep shorter[2] = {};   ///< Optional: two and three neighbouring vectors.
 };
 
 /// Joins loops that continue each other, and moves those that run once to the outside.
@@ -113,16 +111,22 @@ void cover_rest(const Sweeps<Pattern, K>& sweeps, const Pattern& pattern, const 
   const Loop<K>&lanes = nest.lanes, &first = nest.loops[0], &second = nest.loops[1];
   while (done < lanes.count) {
     const Int rest = lanes.count - done;
-    const bool block = done > 0 && 2 * rest > sweeps.block * sweeps.lanes &&
-                       lanes.count >= sweeps.block * sweeps.lanes;
-    const bool pair =
-        sweeps.pair != nullptr && rest > sweeps.lanes && lanes.count >= 2 * sweeps.lanes;
-    const Int width = (block ? sweeps.block : pair ? 2 : 1) * sweeps.lanes;
+    // The fewest vectors that finish the lanes in one go, if there is a loop for that many.
+    Int vectors = ceil_div(rest, sweeps.lanes);
+    if (vectors * sweeps.lanes > lanes.count) --vectors;
+    typename Sweeps<Pattern, K>::Sweep several = nullptr;
+    if (vectors > 1 && vectors < sweeps.block) several = sweeps.shorter[vectors - 2];
+    if (several == nullptr && 2 * vectors > sweeps.block &&
+        lanes.count >= sweeps.block * sweeps.lanes) {
+      several = sweeps.blocks;
+      vectors = sweeps.block;
+    }
+    const Int width = (several != nullptr ? vectors : 1) * sweeps.lanes;
     const Int start = rest < width ? lanes.count - width : done;
     Walk<K> walk{nest.origin + lanes.step * start, first, second, {}, lanes.step, sweeps.lanes};
     done = start + width;
-    if (block || pair) {
-      (block ? sweeps.blocks : sweeps.pair)(walk, pattern);
+    if (several != nullptr) {
+      several(walk, pattern);
       continue;
     }
     if (sweeps.spread != nullptr && first.count >= sweeps.block) {
@@ -145,16 +149,12 @@ void cover(const Sweeps<Pattern, K>& sweeps, const Pattern& pattern, Nest<K> nes
   simplify(nest);
   const auto& [first, second, third] = nest.loops;
   const Int width = sweeps.block * sweeps.lanes;
-  const Loop<K> across{nest.lanes.count / width, nest.lanes.step * width};
-  const bool across_inside =
-      across.count >= sweeps.least_inner_blocks || across.count > first.count;
+  Loop<K> across{nest.lanes.count / width, nest.lanes.step * width};
   for (Int i = 0; i < third.count; ++i, nest.origin = nest.origin + third.step) {
     if (across.count == 1) {
       sweeps.blocks({nest.origin, first, second, {}, nest.lanes.step, sweeps.lanes}, pattern);
     } else if (across.count > 1) {
-      sweeps.blocks({nest.origin, across_inside ? across : first, across_inside ? first : across,
-                     second, nest.lanes.step, sweeps.lanes},
-                    pattern);
+      sweeps.blocks({nest.origin, across, first, second, nest.lanes.step, sweeps.lanes}, pattern);
     }
     if (across.count * width < nest.lanes.count) {
       cover_rest(sweeps, pattern, nest, across.count * width);

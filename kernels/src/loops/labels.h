@@ -23,8 +23,8 @@ struct Labels {
   template <int N>
   NEONPOOL_INLINE Vecs<u32, N> of_numbers(Vecs<u32, N> numbers) const {
     if (consecutive) return numbers;
-    const auto passed = [&](u32 reciprocal) { return (numbers * splat<u32>(reciprocal)) >> 16; };
-    const Vecs<u32, N> in_plane = numbers * splat<u32>(column) + passed(per_row) * splat<u32>(row);
+    auto passed = [&](u32 reciprocal) { return (numbers * splat<u32>(reciprocal)) >> 16; };
+    Vecs<u32, N> in_plane = numbers * splat<u32>(column) + passed(per_row) * splat<u32>(row);
     return plane == 0 ? in_plane : in_plane + passed(per_plane) * splat<u32>(plane);
   }
 };

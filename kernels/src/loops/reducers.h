@@ -25,6 +25,7 @@ inline constexpr Int kUnbounded = std::numeric_limits<Int>::max();
 /// Max in the contract's order: NaN above everything, and +0 above -0.
 template <Type kType>
 struct Max {
+  static constexpr Op kOp = Op::max;
   using T = Element<kType>;
   static constexpr bool kNative = native::has_float_max(kType);
   /// Without such an instruction, floats are compared as integer keys. The key of a negative float
@@ -44,7 +45,7 @@ struct Max {
 
   template <int N>
   NEONPOOL_INLINE static Vecs<A, N> lift(Vecs<T, N> x) {
-    const Vecs<A, N> bits = as<A>(x);
+    Vecs<A, N> bits = as<A>(x);
     if constexpr (kKeyed) return select_negative(bits, splat<A, N>(kInfinityBits) - bits, bits);
     return bits;
   }
@@ -70,9 +71,10 @@ struct Sum {
 };
 
 /// Average or L2 of floats. FP16 is summed in FP32.
-template <Type kType, Op kOp>
+template <Type kType, Op kKind>
 class FloatMean : public Sum {
  public:
+  static constexpr Op kOp = kKind;
   using T = Element<kType>;
   using A = float;
   static constexpr Int kCapacity = kUnbounded;
@@ -83,7 +85,7 @@ class FloatMean : public Sum {
 
   template <int N>
   NEONPOOL_INLINE static auto lift(Vecs<T, N> raw) {
-    const auto x = [&] {
+    auto x = [&] {
       if constexpr (kType == Type::f16) {
         return halves_to_floats(raw);
       } else {
@@ -142,13 +144,12 @@ class CodeMean : public Sum {
       return truncate<T>(multiply_q15(as<s16>(sum) + as<s16>(a_), as<s16>(b_)));
     }
     if (division_ == Division::power_of_two) {
-      const Vecs<s16, N> biased = as<s16>(sum) + as<s16>(a_);
-      const Vecs<s16, N> nudged = biased + has_bit(biased, as<s16>(c_));
+      Vecs<s16, N> biased = as<s16>(sum) + as<s16>(a_);
+      Vecs<s16, N> nudged = biased + has_bit(biased, as<s16>(c_));
       return truncate<T>(multiply_q15(nudged, as<s16>(b_))) - surplus_;
     }
     return make<T, N / 2>([&](int i) {
-      const Vecs<float, 4> quotient =
-          to_float(widen<s32>(slice<2>(sum, 2 * i)) - a_) * as<float>(b_);
+      Vecs<float, 4> quotient = to_float(widen<s32>(slice<2>(sum, 2 * i)) - a_) * as<float>(b_);
       return saturate<T>(saturate<s16>(round(quotient + splat<float>(kSnap)) + c_)).v[0];
     });
   }
@@ -181,7 +182,7 @@ class CodeNorm : public Sum {
 
   template <int N>
   NEONPOOL_INLINE Vecs<u32, 4 * N> lift(Vecs<T, N> x) const {
-    const Vecs<u16, 2 * N> distance = widen<u16>(as<u8>(max(x, input_zero_) - min(x, input_zero_)));
+    Vecs<u16, 2 * N> distance = widen<u16>(as<u8>(max(x, input_zero_) - min(x, input_zero_)));
     return widen<u32>(distance * distance);
   }
   template <int N>
@@ -202,6 +203,7 @@ class Unbounded : public Sum {
  public:
   using T = typename R::T;
   using A = s64;
+  static constexpr Op kOp = R::kOp;
   static constexpr Int kCapacity = kUnbounded;
 
   NEONPOOL_INLINE explicit Unbounded(const Scaling& s) : short_(s), s_(s) {}
@@ -210,7 +212,7 @@ class Unbounded : public Sum {
   NEONPOOL_INLINE Vecs<s64, 8 * N> lift(Vecs<T, N> x) const {
     return widen<s64>(short_.lift(x));
   }
-  [[gnu::noinline]] Vecs<T, 1> finish(Vecs<s64, 8> sums) const {
+  [[gnu::noinline, gnu::flatten]] Vecs<T, 1> finish(Vecs<s64, 8> sums) const {
     constexpr double kLowest = std::numeric_limits<T>::lowest();
     const double offset = R::kOp == Op::avg ? static_cast<double>(s_.real_taps) * s_.input_zero : 0;
     const Vec<double> low = (kLowest - s_.output_zero) - Vec<double>{}, high = low + 255;
@@ -243,15 +245,26 @@ NEONPOOL_INLINE auto promote(Vecs<A, N> partial) {
   return widen<typename To::A>(partial);
 }
 
+/// Merges registers into one, pairwise.
+template <class R, class A, int N>
+NEONPOOL_INLINE Vecs<A, 1> collapse(Vecs<A, N> x) {
+  if constexpr (N == 1) {
+    return x;
+  } else {
+    return collapse<R>(R::merge(slice<N / 2>(x, 0), slice<N / 2>(x, N / 2)));
+  }
+}
+
 /// The registers of A that one register of T becomes.
 template <class R>
 inline constexpr int kGrowth = sizeof(typename R::A) / sizeof(typename R::T);
 
 /// How many registers of T a loop takes at once if it keeps `live` accumulators for each.
+/// The portable build is a fallback, and keeps its code small.
 template <class R>
 constexpr int block_for(int live) {
   const int fit = native::kRegisters / 4 / live / kGrowth<R>;
-  return NEONPOOL_PORTABLE ? (fit >= 2 ? 2 : 1) : fit >= 4 ? 4 : fit >= 2 ? 2 : 1;
+  return NEONPOOL_PORTABLE || fit < 2 ? 1 : fit < 4 ? 2 : 4;
 }
 
 /// Whether the problem's windows fit the capacity of its reducer.
@@ -287,6 +300,14 @@ auto with_reducer(const Problem& p, F f) {
   });
 }
 
+/// Returns `f.operator()<R, Whole>()`: Whole is R if the windows fit it, and Total<R> otherwise.
+template <class F>
+auto with_reducers(const Problem& p, F f) {
+  return with_reducer(p, [&]<class R>() {
+    return fits_reducer(p) ? f.template operator()<R, R>() : f.template operator()<R, Total<R>>();
+  });
+}
+
 /// A reducer split into two passes with a buffer of A between them: the pass that fills it...
 template <class R>
 struct FirstPass : R {
@@ -306,6 +327,46 @@ struct SecondPass : R {
     return partial;
   }
 };
+
+/// R for loops that only merge what it lifts, lane with lane. The lanes may then stay in whatever
+/// order is cheapest until `settle` or `finish`.
+template <class R>
+struct Unordered : R {
+  using R::R;
+  template <class X>
+  NEONPOOL_INLINE static X settle(X x) {
+    return x;
+  }
+};
+
+#if NEONPOOL_AVX2
+template <Type kType>
+struct Unordered<CodeMean<kType>> : CodeMean<kType> {
+  using Base = CodeMean<kType>;
+  using Base::Base;
+  using typename Base::A;
+  using typename Base::T;
+
+  template <int N>
+  NEONPOOL_INLINE static Vecs<A, 2 * N> lift(Vecs<T, N> x) {
+    return make<A, 2 * N>([&](int i) {
+      return i % 2 == 0 ? native::widen_halves<0, T>(x.v[i / 2])
+                        : native::widen_halves<1, T>(x.v[i / 2]);
+    });
+  }
+  template <int N>
+  NEONPOOL_INLINE static Vecs<A, N> settle(Vecs<A, N> x) {
+    return make<A, N>([&](int i) {
+      const auto low = __m256i(x.v[i & ~1]), high = __m256i(x.v[i | 1]);
+      return i % 2 == 0 ? native::order_halves<0>(low, high) : native::order_halves<1>(low, high);
+    });
+  }
+  template <int N>
+  NEONPOOL_INLINE Vecs<T, N / 2> finish(Vecs<A, N> x) const {
+    return Base::finish(settle(x));
+  }
+};
+#endif
 
 /// The type that a reducer loads.
 template <class R>

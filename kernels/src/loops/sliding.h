@@ -26,10 +26,10 @@ class Sections {
   }
 
   NEONPOOL_INLINE auto next() {
-    auto section = from_.fetch(reducer_, taps_[0], along_);
+    auto section = fetch_streamed(from_, reducer_, taps_[0], along_);
     NEONPOOL_UNROLL
     for (int t = 1; t < N; ++t)
-      section = R::merge(section, from_.fetch(reducer_, taps_[t], along_));
+      section = R::merge(section, fetch_streamed(from_, reducer_, taps_[t], along_));
     return section;
   }
 
@@ -44,8 +44,8 @@ class Sections {
 template <class R, class From, class To, int N, int S>
 [[gnu::flatten]] void sweep_sliding(const Walk<2>& walk, const Slide& slide) {
   const R reducer(slide.scaling);
-  const auto from = access<From>(walk, kLarge);
-  const auto to = access<To>(walk, kSmall);
+  auto from = access<From>(walk, kLarge);
+  auto to = access<To>(walk, kSmall);
   const Int step = slide.output_step;
   for_each_line(walk, [&](Offsets<2> at) {
     for (Int i = walk.inner.count; i > 0; --i, at = at + walk.inner.step) {
@@ -57,7 +57,7 @@ template <class R, class From, class To, int N, int S>
       auto a = sections.next();
       if constexpr (S == 2) {
         do {
-          const auto two = R::merge(a, sections.next());
+          auto two = R::merge(a, sections.next());
           a = sections.next();
           to.put(out, step, reducer.finish(R::merge(two, a)));
         } while (--left != 0);

@@ -14,8 +14,10 @@ struct Taps {
   const Int* hops = nullptr;
 };
 
-/// Lists the taps of three nested loops, outermost first, in room for as many Ints.
-inline void list_taps(Taps& taps, const Loop<2>& a, const Loop<2>& b, const Loop<2>& c, Int* hops) {
+/// Lists the taps of three nested loops, outermost first, in room for as many Ints. Returns their
+/// end.
+template <int K>
+Int* list_hops(const Loop<K>& a, const Loop<K>& b, const Loop<K>& c, Int* hops) {
   const Int along = c.step[kLarge];
   const Int next_row = b.step[kLarge] - c.count * along;
   const Int next_plane = a.step[kLarge] - b.count * b.step[kLarge];
@@ -28,7 +30,11 @@ inline void list_taps(Taps& taps, const Loop<2>& a, const Loop<2>& b, const Loop
     hop[-1] += next_plane;
   }
   hop[-1] = 0;
-  taps.count = hop - hops;
+  return hop;
+}
+
+inline void list_taps(Taps& taps, const Loop<2>& a, const Loop<2>& b, const Loop<2>& c, Int* hops) {
+  taps.count = list_hops(a, b, c, hops) - hops;
   taps.hops = hops;
 }
 
@@ -37,9 +43,9 @@ inline void list_taps(Taps& taps, const Loop<2>& a, const Loop<2>& b, const Loop
 template <class R, class From, class To, int N>
 [[gnu::flatten]] void sweep_fixed(const Walk<2>& walk, const Taps& taps) {
   const R reducer(taps.scaling);
-  const auto from = access<From>(walk, kLarge);
-  const auto to = access<To>(walk, kSmall);
-  const Loop<2> inner = walk.inner;
+  auto from = access<From>(walk, kLarge);
+  auto to = access<To>(walk, kSmall);
+  Loop<2> inner = walk.inner;
   In first[N] = {taps.input};
   NEONPOOL_UNROLL
   for (int t = 1; t < N; ++t) first[t] = first[t - 1] + taps.hops[t - 1];
@@ -51,10 +57,10 @@ template <class R, class From, class To, int N>
     Out out = output + at[kSmall];
     Int i = inner.count;
     do {
-      auto result = from.fetch(reducer, tap[0], inner.step[kLarge]);
+      auto result = fetch_streamed(from, reducer, tap[0], inner.step[kLarge]);
       NEONPOOL_UNROLL
       for (int t = 1; t < N; ++t) {
-        result = R::merge(result, from.fetch(reducer, tap[t], inner.step[kLarge]));
+        result = R::merge(result, fetch_streamed(from, reducer, tap[t], inner.step[kLarge]));
       }
       to.put(out, inner.step[kSmall], reducer.finish(result));
     } while (--i != 0);
@@ -65,9 +71,9 @@ template <class R, class From, class To, int N>
 template <class R, class From, class To>
 [[gnu::flatten]] void sweep_listed(const Walk<2>& walk, const Taps& taps) {
   const R reducer(taps.scaling);
-  const auto from = access<From>(walk, kLarge);
-  const auto to = access<To>(walk, kSmall);
-  const Loop<2> inner = walk.inner;
+  auto from = access<From>(walk, kLarge);
+  auto to = access<To>(walk, kSmall);
+  Loop<2> inner = walk.inner;
   const bool lone = taps.count == 1, odd = taps.count % 2 == 1;
   const Int *pairs = taps.hops + 2, *end = taps.hops + taps.count / 2 * 2;
   const Int first_hop = taps.hops[0], second_hop = taps.hops[lone ? 0 : 1];
@@ -96,7 +102,7 @@ template <class R, class From, class To>
 
 /// Whether R is worth unrolled loops. For the others, the arithmetic outweighs the loop around it.
 template <class R>
-inline constexpr bool kUnrolled = !NEONPOOL_PORTABLE && kGrowth<R> <= 2;
+inline constexpr bool kUnrolled = !NEONPOOL_PORTABLE && R::kOp != Op::l2 && kGrowth<R> <= 2;
 
 /// Takes the unrolled loop if the window has one of the listed sizes.
 template <class R, class From, class To, int... Sizes>
@@ -109,12 +115,12 @@ void sweep(const Walk<2>& walk, const Taps& taps) {
 }
 
 /// The loops for contiguous lanes, with blocks unrolled for windows of the listed sizes.
-template <class R, int... Sizes>
+template <class R, bool kSpread, int... Sizes>
 inline constexpr Sweeps<Taps> kTapSweeps = [] {
   constexpr int kU = block_for<R>(1);
   Sweeps<Taps> sweeps{kLanes<typename R::T>, kU, sweep<R, Packed<kU>, Packed<kU>, Sizes...>,
                       sweep_listed<R, Packed<1>, Packed<1>>};
-  if constexpr (kU > 1) sweeps.spread = sweep<R, Spread<kU>, Spread<kU>, Sizes...>;
+  if constexpr (kU > 1 && kSpread) sweeps.spread = sweep<R, Spread<kU>, Spread<kU>, Sizes...>;
   return sweeps;
 }();
 

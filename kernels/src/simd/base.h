@@ -1,6 +1,8 @@
 // What the vector back ends share. The build defines NEONPOOL_ISA as the namespace of one
 // instruction set, so that no inline function is common to two of them, and sets NEONPOOL_PORTABLE
 // and NEONPOOL_FP16 to 0 or 1.
+//
+// Inner loops leave `const` off their local structs: GCC 12 keeps those in memory.
 #pragma once
 
 #include <cstddef>
@@ -16,7 +18,19 @@
 #define NEONPOOL_NEON 0
 #endif
 
+#if !NEONPOOL_NEON && !NEONPOOL_PORTABLE
+#define NEONPOOL_AVX2 1
+#else
+#define NEONPOOL_AVX2 0
+#endif
+
+// Inner loops are marked `flatten`. Clang takes that one call deep, and GCC all the way, except
+// through a function that is `always_inline`.
+#ifdef __clang__
 #define NEONPOOL_INLINE [[gnu::always_inline]] inline
+#else
+#define NEONPOOL_INLINE inline
+#endif
 #define NEONPOOL_UNROLL _Pragma("GCC unroll 32")
 
 namespace neonpool::detail::NEONPOOL_ISA {
@@ -34,15 +48,12 @@ using s64 = std::int64_t;
 using In = const std::byte*;
 using Out = std::byte*;
 
-#ifdef __AVX2__
-inline constexpr int kVectorBytes = NEONPOOL_PORTABLE ? 16 : 32;
-#else
-inline constexpr int kVectorBytes = 16;
-#endif
+inline constexpr int kVectorBytes = NEONPOOL_AVX2 ? 32 : 16;
 
 template <class E>
 struct Register {
   typedef E Type __attribute__((vector_size(kVectorBytes)));
+  typedef E Stored __attribute__((vector_size(kVectorBytes), aligned(1), may_alias));
 };
 
 /// One register. The compiler supplies lane-wise arithmetic, comparison and selection.

@@ -39,6 +39,12 @@ NEONPOOL_INLINE Vec<Wider<E>> widen(Vec<E> x) {
     return Half ? vmovl_high_s32(x) : vmovl_s32(vget_low_s32(x));
 }
 
+template <class E>
+NEONPOOL_INLINE Vec<Wider<E>> add_pairs(Vec<Wider<E>> sums, Vec<E> x) {
+  if constexpr (std::is_same_v<E, u8>) return vpadalq_u8(sums, x);
+  if constexpr (std::is_same_v<E, s8>) return vpadalq_s8(sums, x);
+}
+
 template <class To, class From>
 NEONPOOL_INLINE Vec<To> saturate(Vec<From> a, Vec<From> b) {
   if constexpr (std::is_same_v<To, s16>) return vqmovn_high_s32(vqmovn_s32(a), b);

@@ -46,32 +46,58 @@ NEONPOOL_INLINE void store(Out to, Vecs<E, N> x) {
 #else
 #define NEONPOOL_POST_INDEX 1
 
+template <int N>
+using Tuple = std::conditional_t<N == 2, uint8x16x2_t,
+                                 std::conditional_t<N == 3, uint8x16x3_t, uint8x16x4_t> >;
+
+#define NEONPOOL_LOAD(text) asm(text ", [%1], %2" : "=w"(x), "+r"(from) : "r"(step) : "memory")
+
 template <class E, int N>
 NEONPOOL_INLINE Vecs<E, N> load_step(In& from, Int step) {
   if constexpr (N == 1) {
     Vec<E> x;
-    asm("ld1 {%0.16b}, [%1], %2" : "=w"(x), "+r"(from) : "r"(step) : "memory");
+    NEONPOOL_LOAD("ld1 {%0.16b}");
     return {{x}};
-  } else if constexpr (N == 2) {
-    uint8x16x2_t x;
-    asm("ld1 {%S0.16b - %T0.16b}, [%1], %2" : "=w"(x), "+r"(from) : "r"(step) : "memory");
-    return from_tuple<E, N>(x);
   } else {
-    uint8x16x4_t x;
-    asm("ld1 {%S0.16b - %V0.16b}, [%1], %2" : "=w"(x), "+r"(from) : "r"(step) : "memory");
+    Tuple<N> x;
+    if constexpr (N == 3) NEONPOOL_LOAD("ld1 {%S0.16b - %U0.16b}");
+    if constexpr (N == 2) NEONPOOL_LOAD("ld1 {%S0.16b - %T0.16b}");
+    if constexpr (N == 4) NEONPOOL_LOAD("ld1 {%S0.16b - %V0.16b}");
     return from_tuple<E, N>(x);
   }
 }
+
+template <class E, int N>
+NEONPOOL_INLINE Vecs<E, N> load_split_step(In& from, Int step) {
+  Tuple<N> x;
+  if constexpr (N == 2 && sizeof(E) == 1) NEONPOOL_LOAD("ld2 {%S0.16b - %T0.16b}");
+  if constexpr (N == 2 && sizeof(E) == 2) NEONPOOL_LOAD("ld2 {%S0.8h - %T0.8h}");
+  if constexpr (N == 2 && sizeof(E) == 4) NEONPOOL_LOAD("ld2 {%S0.4s - %T0.4s}");
+  if constexpr (N == 3 && sizeof(E) == 1) NEONPOOL_LOAD("ld3 {%S0.16b - %U0.16b}");
+  if constexpr (N == 3 && sizeof(E) == 2) NEONPOOL_LOAD("ld3 {%S0.8h - %U0.8h}");
+  if constexpr (N == 3 && sizeof(E) == 4) NEONPOOL_LOAD("ld3 {%S0.4s - %U0.4s}");
+  return from_tuple<E, N>(x);
+}
+
+template <class E>
+NEONPOOL_INLINE Vecs<E, 1> load_one_step(In& from, Int step) {
+  Vec<E> x;
+  if constexpr (sizeof(E) == 1) NEONPOOL_LOAD("ld1r {%0.16b}");
+  if constexpr (sizeof(E) == 2) NEONPOOL_LOAD("ld1r {%0.8h}");
+  if constexpr (sizeof(E) == 4) NEONPOOL_LOAD("ld1r {%0.4s}");
+  return {{x}};
+}
+#undef NEONPOOL_LOAD
 
 template <class E, int N>
 NEONPOOL_INLINE void store_step(Out& to, Int step, Vecs<E, N> x) {
   if constexpr (N == 1) {
     asm volatile("st1 {%1.16b}, [%0], %2" : "+r"(to) : "w"(x.v[0]), "r"(step) : "memory");
   } else if constexpr (N == 2) {
-    const auto tuple = to_tuple<uint8x16x2_t>(x);
+    auto tuple = to_tuple<uint8x16x2_t>(x);
     asm volatile("st1 {%S1.16b - %T1.16b}, [%0], %2" : "+r"(to) : "w"(tuple), "r"(step) : "memory");
   } else {
-    const auto tuple = to_tuple<uint8x16x4_t>(x);
+    auto tuple = to_tuple<uint8x16x4_t>(x);
     asm volatile("st1 {%S1.16b - %V1.16b}, [%0], %2" : "+r"(to) : "w"(tuple), "r"(step) : "memory");
   }
 }

@@ -27,6 +27,12 @@ NEONPOOL_INLINE Vec<Wider<E>> widen(Vec<E> x) {
   return by_lane<Wider<E>>([&](int i) { return x[Half * kLanes<Wider<E>> + i]; });
 }
 
+/// `sums` plus all lanes of the bytes in `x`, two to each lane in any pairing.
+template <class E>
+NEONPOOL_INLINE Vec<Wider<E>> add_pairs(Vec<Wider<E>> sums, Vec<E> x) {
+  return Vec<Wider<E>>(Vec<u16>(sums) + Vec<u16>(widen<0, E>(x)) + Vec<u16>(widen<1, E>(x)));
+}
+
 /// The lanes of `a` and then `b`, each limited to the range of the narrower type.
 template <class To, class From>
 [[gnu::noinline]] Vec<To> saturate(Vec<From> a, Vec<From> b) {
@@ -42,7 +48,7 @@ template <int Half>
   const Vec<s32> bits = widen<Half, s16>(x);
   const Vec<s32> magnitude = bits & 0x7FFF;
   const Vec<s32> normal = (magnitude << 13) + ((127 - 15) << 23);
-  const auto subnormal = Vec<s32>(__builtin_convertvector(magnitude, Vec<float>) * 0x1p-24F);
+  auto subnormal = Vec<s32>(__builtin_convertvector(magnitude, Vec<float>) * 0x1p-24F);
   const Vec<s32> finite = magnitude < 0x400 ? subnormal : normal;
   return Vec<float>((magnitude >= 0x7C00 ? normal | 0x7F800000 : finite) | (bits & INT32_MIN));
 }

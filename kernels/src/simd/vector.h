@@ -116,7 +116,7 @@ NEONPOOL_INLINE Mask<E, N> greater(Vecs<E, N> a, Vecs<E, M> b) {
 template <class S, int N, class E, int A, int B>
 NEONPOOL_INLINE Vecs<E, N> select(Vecs<S, N> mask, Vecs<E, A> yes, Vecs<E, B> no) {
   return make<E, N>([&](int i) {
-    const auto x = Vec<S>(yes.v[i % A]), y = Vec<S>(no.v[i % B]);
+    auto x = Vec<S>(yes.v[i % A]), y = Vec<S>(no.v[i % B]);
     if constexpr (NEONPOOL_NEON) return (mask.v[i] & x) | (~mask.v[i] & y);
     return mask.v[i] < 0 ? x : y;
   });
@@ -125,7 +125,12 @@ NEONPOOL_INLINE Vecs<E, N> select(Vecs<S, N> mask, Vecs<E, A> yes, Vecs<E, B> no
 /// Selects by the sign of `x` alone.
 template <class S, int N>
 NEONPOOL_INLINE Vecs<S, N> select_negative(Vecs<S, N> x, Vecs<S, N> yes, Vecs<S, N> no) {
-  return make<S, N>([&](int i) { return x.v[i] < 0 ? yes.v[i] : no.v[i]; });
+  return make<S, N>([&](int i) {
+#if NEONPOOL_AVX2
+    if constexpr (sizeof(S) == 4) return native::select_negative(x.v[i], yes.v[i], no.v[i]);
+#endif
+    return x.v[i] < 0 ? yes.v[i] : no.v[i];
+  });
 }
 template <class S, int N>
 NEONPOOL_INLINE Vecs<S, N> has_bit(Vecs<S, N> x, Vecs<S, 1> bit) {
@@ -146,11 +151,14 @@ NEONPOOL_INLINE Vecs<E, N> min_float(Vecs<E, N> a, Vecs<E, N> b) {
 }
 #endif
 
-template <class E>
-NEONPOOL_INLINE bool any_bit(Vecs<E, 1> x) {
+template <class E, int N>
+NEONPOOL_INLINE bool any_bit(Vecs<E, N> x) {
+  Vec<u64> all{};
+  NEONPOOL_UNROLL
+  for (int i = 0; i < N; ++i) all |= Vec<u64>(x.v[i]);
   u64 bits = 0;
   NEONPOOL_UNROLL
-  for (int i = 0; i < kLanes<u64>; ++i) bits |= Vec<u64>(x.v[0])[i];
+  for (int i = 0; i < kLanes<u64>; ++i) bits |= all[i];
   return bits != 0;
 }
 
