@@ -13,14 +13,16 @@ constexpr std::array kDerived{
 static_assert(kDerived.size() + 1 == kPropertyCount);
 
 constexpr Int kLargeWindow = 2048;
+constexpr Int kLargeForCodes = 32;
 constexpr Int kMuchWork = 8000;
 
 /// The derived property to try first; nothing if the reference is enough for this trial.
 std::optional<std::size_t> first_turn(const Trial& trial, const CheckOptions& options) {
   if (!options.turn) return 0;
   const Description& d = trial.description;
-  // In a large window the reference alone can miss a tap, so it is always that property's turn.
-  if (d.op != Op::max && window_taps(d) > kLargeWindow &&
+  // In a large window the reference alone can miss a tap, so that property gets more turns.
+  const bool coarse = is_quantized(d.type) && *options.turn % 2 == 0;
+  if (d.op != Op::max && window_taps(d) > (coarse ? kLargeForCodes : kLargeWindow) &&
       (options.properties & bit(Property::every_tap)) != 0) {
     return static_cast<std::size_t>(Property::every_tap) - 1;
   }

@@ -56,8 +56,9 @@ void check_small_integers(Probe& probe) {
   }
 }
 
-/// Codes: the middle window's taps are 1 or 2 steps from zero, with just enough of the latter to
-/// tip its result over to the next code. Without any one tap, it tips back.
+/// Codes: the middle window's taps are on two neighbouring levels, with just enough on the upper
+/// one to tip its result over to the next code. Without any one tap, it tips back. Every other
+/// plane stays just short of that, where a tap too many or an inexact division tips it over.
 Trial on_the_edge(Trial trial) {
   const Description& d = trial.description;
   Point middle = trial.output_grid().extents;
@@ -65,15 +66,20 @@ Trial on_the_edge(Trial trial) {
   reference::Window window;
   reference::find_window(reference::axes_of(d), middle, window);
   const Int count = std::ssize(window.real);
-  const int step = zero_point(d) + 2 > reference::highest(d.type) ? -1 : 1;
+  const Int sign = zero_point(d) > reference::highest(d.type) - 128 ? -1 : 1;
 
   const reference::Pooling pooling(d, {});
+  Int level = 126;
   const auto result = [&](Int raised) {
     // One term stands for all the taps. Its root, for L2, is rounded, which at worst costs a step.
-    const auto sum = static_cast<double>(count + raised * (d.op == Op::l2 ? 3 : 1));
-    const double term = d.op == Op::l2 ? std::sqrt(sum) : sum * step;
+    const double term =
+        d.op == Op::l2
+            ? std::sqrt(static_cast<double>(count * level * level + raised * (2 * level + 1)))
+            : static_cast<double>(sign * (count * level + raised));
     return pooling.result({{&term, 1}, d.exclude_padding ? count : window.counted});
   };
+  // A high level shows the most, unless the result saturates there.
+  while (level > 1 && result(0) == result(count)) level /= 2;
   const Bits lowest = result(0);
   Int raised = count;
   for (Int stride = std::bit_floor<std::uint64_t>(count); stride > 0; stride /= 2) {
@@ -81,11 +87,14 @@ Trial on_the_edge(Trial trial) {
   }
 
   const Grid grid = trial.input_grid();
-  const Bits twice = bits_of(d.type, zero_point(d) + 2 * step);
-  std::ranges::fill(trial.input, bits_of(d.type, zero_point(d) + step));
-  for (Int i = 0; i < d.shape[0] * d.shape[1]; ++i) {
-    for (const reference::Tap& tap : std::span(window.real).first(raised)) {
-      trial.input[grid.offset({i / d.shape[1], i % d.shape[1], tap.z, tap.y, tap.x})] = twice;
+  const auto code = [&](Int steps) {
+    return bits_of(d.type, static_cast<double>(zero_point(d) + sign * steps));
+  };
+  const Bits upper = code(level + 1);
+  std::ranges::fill(trial.input, code(level));
+  for (Int i = 0; i < d.shape[0] * d.shape[1] && count > 0; ++i) {
+    for (const reference::Tap& tap : std::span(window.real).first(raised - i % 2)) {
+      trial.input[grid.offset({i / d.shape[1], i % d.shape[1], tap.z, tap.y, tap.x})] = upper;
     }
   }
   return trial;

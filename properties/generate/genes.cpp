@@ -132,7 +132,7 @@ void redraw_window(Recipe& recipe, rc::Random& random) {
 
 void redraw_budget(Recipe& recipe, rc::Random& random) {
   static const auto budgets =
-      weightedElement<Int>({{42, 500}, {39, 2'000}, {16, 8'000}, {3, 40'000}});
+      weightedElement<Int>({{46, 400}, {38, 1'600}, {13, 7'000}, {3, 30'000}});
   recipe.budget = draw(budgets, random);
   recipe.salt = random.next();
 }

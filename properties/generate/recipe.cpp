@@ -11,7 +11,7 @@ namespace poolcheck {
 namespace {
 
 /// No trial costs more than this, in taps, unless a single window does.
-constexpr Int kHardBudget = 100'000;
+constexpr Int kHardBudget = 64'000;
 constexpr Int kLongAxis = 300;
 /// Judging an output costs about as much as reading this many taps.
 constexpr Int kOutputCost = 6;

@@ -67,7 +67,7 @@ TEST_F(Commands, ReplayShowsTheWindowAndChecksExpect) {
   expect("poolcheck replay valid.json", 1, "expects an error");
   expect("poolcheck replay right.json " + faulty, 1,
          "window at (0, 0):  [ pad  120 ]\n  expected 110, got 60");
-  expect("poolcheck replay right.json --kernel unpool", 1, "no selected kernel supports");
+  expect("poolcheck replay right.json --kernel unpool", 2, "no selected kernel supports");
 }
 
 TEST_F(Commands, LimitsRefuseQuicklyAndCanBeRaised) {
@@ -85,7 +85,7 @@ TEST_F(Commands, ShrinkMakesAUsersCaseSmall) {
         R"({"op": "avg", "type": "u8", "layout": "nhwc", "shape": [1, 5, 9, 9], "kernel": [3, 3],
       "pad_begin": [1, 1], "input_quant": {"zero_point": 90}, "input": [)" +
             input + "]}");
-  expect("poolcheck shrink big.json " + faulty, 1, "avg u8 nchw 1x1x1 ");
+  expect("poolcheck shrink big.json " + faulty, 1, "avg u8 nhwc 1x1x1 ");
   expect("poolcheck replay failures " + faulty, 1, "wrong_value");
   expect("poolcheck shrink big.json", 0, "Nothing to shrink");
 }

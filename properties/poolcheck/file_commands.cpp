@@ -137,7 +137,8 @@ Counts check_files(Session& session, const Options& options,
     ++counts.unsupported;
     complain(unsupported(entry));
   });
-  if (counts.checks == 0 || session.has_new_failure()) counts.code = std::max(counts.code, kFailed);
+  if (counts.checks == 0) counts.code = kBadInput;
+  if (session.has_new_failure()) counts.code = std::max(counts.code, kFailed);
   return counts;
 }
 
@@ -147,6 +148,7 @@ int list(const Options& options) {
   Selection selection = options.selection;
   selection.include_unavailable = true;
   const auto subjects = select_subjects(selection);
+  if (!selection.plugins.empty()) refuse_idle_plugins(subjects, Generator(0, subjects));
   std::size_t width = 0;
   for (const Subject& subject : subjects) width = std::max(width, subject.name.size());
   for (const Subject& subject : subjects) {

@@ -75,8 +75,8 @@ TEST_F(ProgramTest, SurvivesCrashesAndHangs) {
       "poolcheck verify --plugin \"$PLANTED\" --kernel 'd/(reads_whole|hangs|crash)' --seed 1 "
       "--fail-fast --timeout 0.5");
   EXPECT_EQ(outcome.code, 1);
-  EXPECT_TRUE(contains(outcome.out, "max f32 nhwc 1x1x1 k=1\n  touched byte 1 after the input"));
-  EXPECT_TRUE(contains(outcome.out, "hang max f32 nchw dilation padding"));
+  EXPECT_TRUE(contains(outcome.out, "nhwc 1x1x1 k=1\n  touched byte 1 after the input"));
+  EXPECT_TRUE(contains(outcome.out, "no result after"));
   EXPECT_TRUE(contains(outcome.out, "k=1 s=3\n  the process ended with signal 6"));
 }
 

@@ -64,6 +64,20 @@ void for_each_entry(const std::filesystem::path& file, const Limits& limits,
   });
 }
 
+void refuse_idle_plugins(std::span<const Subject> subjects, const Generator& generator) {
+  for (const Subject& subject : subjects) {
+    bool reached = subject.plugin.empty();
+    for (std::size_t i = 0; i < subjects.size(); ++i) {
+      reached |= subjects[i].plugin == subject.plugin && generator.reaches(i);
+    }
+    if (!reached) {
+      throw InputError(fmt::format(
+          "plug-in {}: its kernels support none of the descriptions that they were offered",
+          subject.plugin));
+    }
+  }
+}
+
 Session::Session(const Options& options)
     : invocation{options.program, options.selection},
       lab{select_subjects(options.selection),

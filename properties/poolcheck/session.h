@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cases/case_file.h"
+#include "generate/generator.h"
 #include "poolcheck/commands.h"
 #include "report/failure_report.h"
 
@@ -15,6 +16,9 @@ void show_progress(std::string_view text);
 /// Visits a file's entries. A case whose gaps are past the limits counts as refused.
 void for_each_entry(const std::filesystem::path& file, const Limits& limits,
                     const CaseVisitor& visit);
+
+/// Throws `InputError` if the generator reaches none of some plug-in's kernels.
+void refuse_idle_plugins(std::span<const Subject> subjects, const Generator& generator);
 
 class Session {
  public:

@@ -39,20 +39,6 @@ Budget budget_of(const Options& options, std::size_t kernels) {
   return budget;
 }
 
-void refuse_idle_plugins(const Lab& lab, const Generator& generator) {
-  for (const Subject& subject : lab.subjects) {
-    bool reached = subject.plugin.empty();
-    for (std::size_t i = 0; i < lab.subjects.size(); ++i) {
-      reached |= lab.subjects[i].plugin == subject.plugin && generator.reaches(i);
-    }
-    if (!reached) {
-      throw InputError(fmt::format(
-          "plug-in {}: its kernels support none of the descriptions that they were offered",
-          subject.plugin));
-    }
-  }
-}
-
 void replay_saved_failures(Session& session, const Options& options) {
   std::error_code ignored;
   if (!std::filesystem::is_directory(options.out, ignored)) return;
@@ -128,7 +114,7 @@ int verify(const Options& options) {
   Session session(options);
   const Budget budget = budget_of(options, session.lab.subjects.size());
   const Generator generator(budget.seed, session.lab.subjects);
-  refuse_idle_plugins(session.lab, generator);
+  refuse_idle_plugins(session.lab.subjects, generator);
   replay_saved_failures(session, options);
 
   Summary summary{

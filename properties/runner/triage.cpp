@@ -21,6 +21,8 @@ constexpr std::chrono::seconds kMostTime{120};
 /// A race may need a few runs to show again.
 constexpr int kConfirmations = 5;
 
+std::string_view last_line(std::string_view text) { return text.substr(text.rfind('\n') + 1); }
+
 Properties own_run_only(const Lab& lab) { return lab.properties & bit(Property::reference); }
 
 }  // namespace
@@ -40,7 +42,7 @@ std::optional<Finding> Triage::recurs(const Report& report, const Trial& trial, 
 /// Most properties fail through a trial that they derive. If that fails on its own, it is the
 /// plainer counterexample, and the one that other properties will find too.
 void Triage::prefer_derived_trial(Report& report) {
-  if (report.finding.property == Property::reference || own_run_only(lab_) == 0) return;
+  if (report.scope == own_run_only(lab_) || own_run_only(lab_) == 0) return;
   Report plain = report;
   plain.scope = own_run_only(lab_);
   CheckOptions options{bit(report.finding.property)};
@@ -63,6 +65,7 @@ std::size_t Triage::shrink_report(Report& report) {
   Int work = work_of(report.trial.description);
   Int work_left = kLeastWork + 40 * work;
   Finding last = report.finding;
+  std::pair kind{report.trial.description.op, report.trial.description.type};
   const ShrinkOracle oracle{
       .fails = [&](const Trial& trial) -> std::optional<Int> {
         // Lowering a stride or a window adds outputs, which must not add up to hours.
@@ -73,6 +76,11 @@ std::size_t Triage::shrink_report(Report& report) {
         work_left -= cost;
         auto finding = recurs(report, trial, hang ? impatient(lab_.timeout) : lab_.timeout);
         if (!finding) return {};
+        // Another operation or type may be other code with a fault of its own, unless it goes wrong
+        // in just the same way.
+        const std::pair now{trial.description.op, trial.description.type};
+        if (now != kind && last_line(finding->message) != last_line(last.message)) return {};
+        kind = now;
         last = *std::move(finding);
         work = std::min(work, cost);
         return last.position;
@@ -126,6 +134,7 @@ Report Triage::examine(const Suspect& suspect) {
   report.finding = *std::move(confirmed);
   prefer_derived_trial(report);
   std::size_t steps = shrink_report(report);
+  prefer_derived_trial(report);
   if (prefer_plain_data(report)) steps += shrink_report(report);
   report.origin += fmt::format(", shrunk in {} step{}", steps, steps == 1 ? "" : "s");
   return report;

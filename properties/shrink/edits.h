@@ -20,7 +20,7 @@ void add_isolations(Edits& edits, const Trial& trial, Int position);
 void add_shape_edits(Edits& edits, const Trial& trial);
 /// Turn margins of real zeros into padding.
 void add_margin_edits(Edits& edits, const Trial& trial);
-/// Return an option, the type, the layout or the placement to its plainest.
+/// Return an option, the type or the placement to its plainest.
 void add_option_edits(Edits& edits, const Trial& trial);
 /// Zero blocks of the data, and simplify single values.
 void add_data_edits(Edits& edits, const Trial& trial);

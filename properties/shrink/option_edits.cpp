@@ -3,8 +3,8 @@
 
 #include "cases/geometry.h"
 #include "reference/number.h"
+#include "reference/unpooling.h"
 #include "shrink/edits.h"
-#include "trial/reframe.h"
 
 namespace poolcheck {
 namespace {
@@ -79,6 +79,22 @@ std::optional<Trial> retyped(Trial trial, Type type) {
   return trial;
 }
 
+/// Flat indices free an unpooling's two shapes from each other. A bad index stays bad.
+Trial with_flat_indices(Trial trial) {
+  const auto axes = reference::axes_of(trial.description);
+  const Grid output = trial.output_grid();
+  auto index = trial.input_indices.begin();
+  trial.input_grid().for_each([&](Point p) {
+    p[0] = 0;
+    const auto place = reference::place_of_kernel_index(axes, p, *index);
+    if (*index != neonpool::kNoIndex) *index = place ? output.offset(*place) : output.item_size();
+    ++index;
+  });
+  clear_windows(trial.description);
+  trial.description.indices = Indices::flat;
+  return trial;
+}
+
 template <class Add>
 void add_quantization_edits(const Description& d, Add add) {
   const Quantization in = d.input_quant;
@@ -133,9 +149,10 @@ void add_option_edits(Edits& edits, const Trial& trial) {
   } else if (d.op != Op::unpool) {
     for (const Op op : plainer(d.op, {Op::max, Op::avg})) add([=](Description& e) { e.op = op; });
   }
-  if (d.layout == Layout::nhwc) edits.emplace_back(transposed);
-  if (d.type != Type::f32) edits.emplace_back([](const Trial& t) { return retyped(t, Type::f32); });
-  if (d.type == Type::s8) edits.emplace_back([](const Trial& t) { return retyped(t, Type::u8); });
+  if (d.op == Op::unpool && d.indices == Indices::kernel) edits.emplace_back(with_flat_indices);
+  for (const Type type : plainer(d.type, {Type::f32, Type::f16, Type::u8})) {
+    edits.emplace_back([type](const Trial& t) { return retyped(t, type); });
+  }
   if (!is_quantized(d.type)) return;
   add_quantization_edits(d, add);
   if (d.input_quant.zero_point != 0 && (d.op != Op::unpool || !d.output_quant)) {
