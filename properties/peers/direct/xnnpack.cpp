@@ -90,6 +90,8 @@ int main() {
     findings.compare("xnnpack-max-nan", kNan, max({kNan, 0}));
     findings.compare("xnnpack-max-nan-hides-inf", kNan, max({0, 0, kInf, kNan}));
     findings.compare("xnnpack-avg-nan", kNan, average({0, kNan}));
+  } else {
+    findings.compare("xnnpack-f16-subnormal", 0x45, global_average_f16({0x45}));  // As bits.
   }
   findings.compare("xnnpack-argmax-nan", kNan, argmax({0, kNan}));
   // As bits: the mean of -42240, 0, 0 and -31712 is -18496. 0xFC00, or 64512, is -inf.
