@@ -10,6 +10,7 @@ if(NEONPOOL_OPENMP)
   target_link_libraries(neonpool PRIVATE OpenMP::OpenMP_CXX)
 endif()
 
+set(NEONPOOL_KERNEL_OPTIMIZATION -O2 CACHE STRING "The kernels' optimization, in any build type")
 file(GLOB algorithms CONFIGURE_DEPENDS src/algorithms/*.cpp)
 
 # Builds every algorithm for one instruction set, in the namespace of that name.
@@ -26,7 +27,7 @@ function(neonpool_add_isa isa)
                       NEONPOOL_FP16=$<STREQUAL:${isa},neon_fp16>)
   # Always optimized: otherwise the standard library's inline functions would be emitted with this
   # instruction set, and the linker could choose those copies for everyone.
-  target_compile_options(${target} PRIVATE -O2 -fno-math-errno -ffp-contract=fast ${ARGN})
+  target_compile_options(${target} PRIVATE ${NEONPOOL_KERNEL_OPTIMIZATION} -fno-math-errno -ffp-contract=fast ${ARGN})
   # The loops' parameters and blocks of vectors belong in registers, however large their structs.
   target_compile_options(
     ${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=sra-max-scalarization-size-Ospeed=1024>)
@@ -49,8 +50,8 @@ endif()
 if(NEONPOOL_OPENCL)
   add_subdirectory(opencl)
 endif()
-foreach(part c_api examples)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
-    add_subdirectory(${part})
-  endif()
-endforeach()
+add_subdirectory(c_api)
+add_subdirectory(examples)
+if(NEONPOOL_TESTS)
+  add_subdirectory(tests)
+endif()

@@ -64,6 +64,7 @@ struct Strides {
 struct Problem {
   Op op = Op::max;
   Type type = Type::f32;
+  /// `nchw` wherever the two layouts are the same.
   Layout layout = Layout::nchw;
   Indices indices = Indices::none;
   Int batch = 0, channels = 0;

@@ -27,7 +27,7 @@ struct Accumulate {
     store_each(partial, sum);
   }
 
-  [[gnu::flatten]] static void add(const Scaling& s, const TapRun& run, Out partials, bool fresh) {
+  NEONPOOL_FLATTEN static void add(const Scaling& s, const TapRun& run, Out partials, bool fresh) {
     const Unordered<R> reducer(s);
     auto [first, lanes, count, step] = run;
     In tap = first;
@@ -42,7 +42,7 @@ struct Accumulate {
     }
   }
 
-  [[gnu::flatten]] static void flush(In partials, Out totals, Int vectors, bool fresh) {
+  NEONPOOL_FLATTEN static void flush(In partials, Out totals, Int vectors, bool fresh) {
     for (Int i = 0; i < vectors; ++i, totals += kWide * kVectorBytes) {
       auto sum =
           promote<Whole>(load<typename R::A, kGrowth<R>>(partials + i * kGrowth<R> * kVectorBytes));
@@ -51,7 +51,7 @@ struct Accumulate {
     }
   }
 
-  [[gnu::flatten]] static void fold(Out totals, Int half) {
+  NEONPOOL_FLATTEN static void fold(Out totals, Int half) {
     const Int bytes = half * sizeof(Sums);
     for (Int at = 0; at < bytes; at += kVectorBytes) {
       store(totals + at,
@@ -59,7 +59,7 @@ struct Accumulate {
     }
   }
 
-  [[gnu::flatten]] static void finish(const Scaling& s, In totals, Out output, Int lanes,
+  NEONPOOL_FLATTEN static void finish(const Scaling& s, In totals, Out output, Int lanes,
                                       bool folded) {
     const Whole reducer(s);
     const Int bytes = lanes * sizeof(T), last = bytes - kVectorBytes;

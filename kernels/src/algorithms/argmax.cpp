@@ -34,7 +34,7 @@ class Argmax {
 
  public:
   /// Any window and any values.
-  [[gnu::flatten]] static void sweep_carefully(const Walk<4>& walk, const Contest& contest) {
+  NEONPOOL_FLATTEN static void sweep_carefully(const Walk<4>& walk, const Contest& contest) {
     Loop<4> across = contest.taps[2];
     for_each_block(walk, contest, [&](In& window, Int step) {
       const In first = std::exchange(window, window + step);
@@ -62,7 +62,7 @@ class Argmax {
   }
 
   /// At most kMostNumberedTaps taps. A tap wins if it changes the bits of the maximum.
-  [[gnu::flatten]] static void sweep_listed(const Walk<4>& walk, const Contest& given) {
+  NEONPOOL_FLATTEN static void sweep_listed(const Walk<4>& walk, const Contest& given) {
     Contest contest = given;
     Highest highest{};
     for_each_block(walk, contest, [&](In& window, Int step) {
@@ -89,7 +89,7 @@ class Argmax {
   }
 
   /// Two rows of two taps: the maximum first, then the first tap with the same bits.
-  [[gnu::flatten]] static void sweep_2x2(const Walk<4>& walk, const Contest& given) {
+  NEONPOOL_FLATTEN static void sweep_2x2(const Walk<4>& walk, const Contest& given) {
     Contest contest = given;
     const Int right = contest.taps[2].step[kLarge], down = contest.taps[1].step[kLarge];
     // Lanes of 32 bits take the labels themselves.

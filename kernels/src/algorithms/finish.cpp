@@ -41,7 +41,7 @@ NEONPOOL_INLINE void map_outputs(const Job& job, F map) {
   });
 }
 
-[[gnu::flatten]] void requantize(const Job& job, const Epilogue& epilogue) {
+NEONPOOL_FLATTEN void requantize(const Job& job, const Epilogue& epilogue) {
   const native::Lookup lookup(epilogue.codes.data());
   map_outputs<u8>(job, [&]<int N>(Vecs<u8, N> x) {
     return make<u8, N>([&](int i) { return lookup(x.v[i]); });
@@ -49,7 +49,7 @@ NEONPOOL_INLINE void map_outputs(const Job& job, F map) {
 }
 
 template <Type kType>
-[[gnu::flatten]] void clamp(const Job& job, const Epilogue& epilogue) {
+NEONPOOL_FLATTEN void clamp(const Job& job, const Epilogue& epilogue) {
   using R = Max<kType>;
   using T = typename R::T;
   using Bits = Unsigned<sizeof(T)>;

@@ -29,7 +29,7 @@ class LineSums {
       R::kCapacity == kUnbounded ? Int{1} << 40 : R::kCapacity / kGrowth<R> - 4;
 
  public:
-  [[gnu::flatten]] static void sweep(const Walk<2>& walk, const Lines& lines) {
+  NEONPOOL_FLATTEN static void sweep(const Walk<2>& walk, const Lines& lines) {
     LineSums self(lines);
     Whole whole(lines.scaling);
     const Int gap = walk.gap[kLarge], count = walk.lanes;

@@ -7,6 +7,9 @@
 namespace neonpool::detail::NEONPOOL_ISA {
 namespace {
 
+/// A tile in the workspace is at most about this large, so that it stays in the level-2 cache.
+constexpr Int kStagingBytes = 112 << 10;
+
 /// The axis that is cut into bands: the outermost that the problem uses.
 int band_axis(const Problem& p) { return p.rank == 3 ? 0 : 1; }
 

@@ -9,7 +9,7 @@ namespace {
 
 /// Stride 2 over pixels of exactly one vector: one load brings four sections.
 template <class R>
-[[gnu::flatten]] void sweep_dense_pixels(const Walk<2>& walk, const Slide& slide) {
+NEONPOOL_FLATTEN void sweep_dense_pixels(const Walk<2>& walk, const Slide& slide) {
   if (slide.along != kVectorBytes) return sweep_sliding<R, Packed<1>, Packed<1>, 3, 2>(walk, slide);
   const R reducer(slide.scaling);
   const Int step = slide.output_step;

@@ -35,7 +35,7 @@ Group group_at(const Scan& scan, Int o) {
 }
 
 template <class R, template <int> class Block, int U>
-[[gnu::flatten]] void sweep_scan(const Walk<2>& walk, const Scan& given) {
+NEONPOOL_FLATTEN void sweep_scan(const Walk<2>& walk, const Scan& given) {
   using A = typename R::A;
   constexpr Int kBlockBytes = U * kVectorBytes;
   const R reducer(Scaling{});

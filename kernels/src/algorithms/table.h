@@ -44,7 +44,4 @@ inline bool is_global(const Problem& p) {
   return true;
 }
 
-/// The workspace holds at most about this much of a tile, so that it stays in the level-2 cache.
-inline constexpr Int kStagingBytes = 112 << 10;
-
 }  // namespace neonpool::detail::NEONPOOL_ISA

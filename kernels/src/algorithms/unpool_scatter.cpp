@@ -1,5 +1,5 @@
 // Any unpooling: clear the output, then store each value at its index. The clearing and the range
-// check of flat indices use vectors; the stores cannot, since neither NEON nor AVX2 scatters.
+// check use vectors; the stores cannot, since neither NEON nor AVX2 scatters.
 #include "algorithms/table.h"
 #include "algorithms/unpool.h"
 #include "loops/cover.h"
@@ -33,7 +33,7 @@ Int offset(const Strides& strides, Int c, const std::array<Int, 3>& at) {
 }
 
 /// Whether a run fills a vector, and all of its indices are below `limit`.
-[[gnu::flatten]] bool all_below(In indices, Int count, u32 limit) {
+NEONPOOL_FLATTEN bool all_below(In indices, Int count, u32 limit) {
   if (count < kLanes<u32>) return false;
   Vecs<u32, 1> highest = load<u32, 1>(indices + (count - kLanes<u32>)*4);
   for (Int i = 0; i + kLanes<u32> < count; i += kLanes<u32>)

@@ -25,7 +25,7 @@ struct Spray {
 /// With kZipped, lanes run along the width and two neighbouring taps are stored interleaved. kTaps
 /// is the number of taps, or 0 for any. With kPlain, the indices are the taps' numbers.
 template <class T, int U, bool kZipped, int kTaps, bool kPlain>
-[[gnu::flatten]] void sweep(const Walk<4>& walk, const Spray& spray) {
+NEONPOOL_FLATTEN void sweep(const Walk<4>& walk, const Spray& spray) {
   constexpr int kWords = U * 4 / sizeof(T);
   Loop<4> inner = walk.inner;
   Vecs<T, 1> zero = splat<T>(static_cast<T>(spray.zero));

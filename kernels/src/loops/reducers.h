@@ -212,7 +212,7 @@ class Unbounded : public Sum {
   NEONPOOL_INLINE Vecs<s64, 8 * N> lift(Vecs<T, N> x) const {
     return widen<s64>(short_.lift(x));
   }
-  [[gnu::noinline, gnu::flatten]] Vecs<T, 1> finish(Vecs<s64, 8> sums) const {
+  [[gnu::noinline]] NEONPOOL_FLATTEN Vecs<T, 1> finish(Vecs<s64, 8> sums) const {
     constexpr double kLowest = std::numeric_limits<T>::lowest();
     const double offset = R::kOp == Op::avg ? static_cast<double>(s_.real_taps) * s_.input_zero : 0;
     const Vec<double> low = (kLowest - s_.output_zero) - Vec<double>{}, high = low + 255;
@@ -257,7 +257,7 @@ NEONPOOL_INLINE Vecs<A, 1> collapse(Vecs<A, N> x) {
 
 /// The registers of A that one register of T becomes.
 template <class R>
-inline constexpr int kGrowth = sizeof(typename R::A) / sizeof(typename R::T);
+inline constexpr int kGrowth = kLanes<typename R::T> / kLanes<typename R::A>;
 
 /// How many registers of T a loop takes at once if it keeps `live` accumulators for each.
 /// The portable build is a fallback, and keeps its code small.

@@ -42,7 +42,7 @@ class Sections {
 
 /// At every place of the walk, computes a run of windows that start S sections apart.
 template <class R, class From, class To, int N, int S>
-[[gnu::flatten]] void sweep_sliding(const Walk<2>& walk, const Slide& slide) {
+NEONPOOL_FLATTEN void sweep_sliding(const Walk<2>& walk, const Slide& slide) {
   const R reducer(slide.scaling);
   auto from = access<From>(walk, kLarge);
   auto to = access<To>(walk, kSmall);

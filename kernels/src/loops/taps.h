@@ -41,7 +41,7 @@ inline void list_taps(Taps& taps, const Loop<2>& a, const Loop<2>& b, const Loop
 /// For windows of N taps: a pointer for each stays in a register, so the loop holds nothing but
 /// loads, merges and one store.
 template <class R, class From, class To, int N>
-[[gnu::flatten]] void sweep_fixed(const Walk<2>& walk, const Taps& taps) {
+NEONPOOL_FLATTEN void sweep_fixed(const Walk<2>& walk, const Taps& taps) {
   const R reducer(taps.scaling);
   auto from = access<From>(walk, kLarge);
   auto to = access<To>(walk, kSmall);
@@ -69,7 +69,7 @@ template <class R, class From, class To, int N>
 
 /// For windows of any size: one pointer hops from tap to tap, two taps to a turn.
 template <class R, class From, class To>
-[[gnu::flatten]] void sweep_listed(const Walk<2>& walk, const Taps& taps) {
+NEONPOOL_FLATTEN void sweep_listed(const Walk<2>& walk, const Taps& taps) {
   const R reducer(taps.scaling);
   auto from = access<From>(walk, kLarge);
   auto to = access<To>(walk, kSmall);

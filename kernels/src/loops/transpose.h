@@ -37,7 +37,7 @@ struct Transpose {
   }
 
   /// kL planes of `bytes` each, `gap` apart. Short planes fill one square all the same.
-  [[gnu::flatten]] static void pack(In planes, Int gap, Int bytes, Out to) {
+  NEONPOOL_FLATTEN static void pack(In planes, Int gap, Int bytes, Out to) {
     if (bytes < kVectorBytes) {
       std::byte square[kL * kVectorBytes] = {};
       for (int i = 0; i < kL; ++i) copy_short(square + i * kVectorBytes, planes + i * gap, bytes);
@@ -48,7 +48,7 @@ struct Transpose {
     });
   }
 
-  [[gnu::flatten]] static void unpack(In from, Int gap, Int bytes, Out planes) {
+  NEONPOOL_FLATTEN static void unpack(In from, Int gap, Int bytes, Out planes) {
     if (bytes < kVectorBytes) {
       std::byte square[kL * kVectorBytes];
       store(square, unpack_square(from));

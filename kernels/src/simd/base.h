@@ -24,11 +24,17 @@
 #define NEONPOOL_AVX2 0
 #endif
 
-// Inner loops are marked `flatten`. Clang takes that one call deep, and GCC all the way, except
-// through a function that is `always_inline`.
-#ifdef __clang__
+// Everything that an inner loop calls is inlined into it. Clang's `flatten` goes one call deep, and
+// GCC's all the way, except through a function that is `always_inline`. It takes long to compile,
+// so the portable build and the sanitizers leave inlining to the compiler.
+#if NEONPOOL_PORTABLE || defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define NEONPOOL_FLATTEN
+#define NEONPOOL_INLINE inline
+#elif defined(__clang__)
+#define NEONPOOL_FLATTEN [[gnu::flatten]]
 #define NEONPOOL_INLINE [[gnu::always_inline]] inline
 #else
+#define NEONPOOL_FLATTEN [[gnu::flatten]]
 #define NEONPOOL_INLINE inline
 #endif
 #define NEONPOOL_UNROLL _Pragma("GCC unroll 32")
