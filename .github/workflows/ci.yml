@@ -37,6 +37,18 @@ jobs:
       - uses: actions/checkout@v4
       - run: ci/test
 
+  nightly:
+    if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
+    runs-on: ubuntu-24.04
+    container: buildpack-deps:bookworm-scm
+    timeout-minutes: 120
+    steps:
+      - uses: actions/checkout@v4
+      - run: ci/build clang
+      - run: ci/sanitize
+      - run: ci/coverage
+      - run: ci/fuzz
+
   verify:
     strategy:
       fail-fast: false

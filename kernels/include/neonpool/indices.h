@@ -1,4 +1,4 @@
-// Converts max pooling's indices between this library's two kinds, and to and from other libraries'.
+// Converts max pooling's indices between our two kinds, and to and from other libraries'.
 //
 // Every function takes the description of the max pooling, and dense index tensors that are shaped
 // like its output and laid out in its layout. The description's `indices` and strides are ignored.
