@@ -45,6 +45,7 @@ bool fits_tiles(const Problem& p) {
 template <class Derived>
 class Operator {
  public:
+  // NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): each operator inherits it as its own.
   Operator(const Problem& p, int threads)
       : p_(p), pool_(threads > 1 ? pthreadpool_create(threads) : nullptr, pthreadpool_destroy) {
     xnn_operator_t created = nullptr;
