@@ -110,7 +110,8 @@ class DescriptionBytes {
     return d;
   }
 
-  /// Whether a number was so large that it is up to each implementation what overflows.
+  /// Whether it is past what the reference judges: an unknown enumerator, or a number so large
+  /// that it is up to each implementation what overflows.
   bool extreme() const { return extreme_; }
 
  private:
@@ -120,6 +121,7 @@ class DescriptionBytes {
   template <class Enum>
   Enum choice(unsigned count) {
     const unsigned byte = next();
+    extreme_ = extreme_ || byte == 255;
     return static_cast<Enum>(byte == 255 ? count : byte % count);
   }
 
