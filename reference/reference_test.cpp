@@ -275,6 +275,12 @@ TEST(ReferenceJudge, ReadsViewsAndSamples) {
 }
 
 TEST(ReferenceRefusal, NamesEachError) {
+  EXPECT_FALSE(refusal({.op = Op::unpool,
+                        .shape = {1, 1, 1},
+                        .indices = Indices::flat,
+                        .output_quant = Quantization{2, 0},
+                        .output_shape = {1, 1, 2}}))
+      << "floats have no quantization to keep";
   const std::pair<Description, std::string> errors[] = {
       {{.shape = {1, 0, 4}, .kernel = {2}}, "shape"},
       {{.shape = {1, 1, 4}, .kernel = {5}}, "no output"},

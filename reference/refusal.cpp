@@ -66,7 +66,7 @@ Refusal conflict(const Description& d) {
   if (d.op == Op::unpool) {
     if (d.indices == Indices::none) return "unpooling needs indices";
     if (d.output_min || d.output_max) return "unpooling has no clamp";
-    if (d.output_quant.value_or(d.input_quant) != d.input_quant) {
+    if (is_quantized(d.type) && d.output_quant.value_or(d.input_quant) != d.input_quant) {
       return "unpooling keeps the quantization";
     }
     return {};

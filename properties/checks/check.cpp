@@ -30,7 +30,7 @@ std::optional<std::size_t> first_turn(const Trial& trial, const CheckOptions& op
   if ((options.properties & bit(Property::reference)) != 0 && *options.turn % 4 != 0 &&
       work_of(d) > kMuchWork)
     return {};
-  return *options.turn;
+  return options.turn;
 }
 
 }  // namespace

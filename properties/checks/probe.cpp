@@ -17,8 +17,9 @@ static_assert(static_cast<int>(Flaw::accepted_bad_index) ==
 
 bool Probe::start(const Trial& trial) {
   auto first = run(trial);
-  if (first) base_ = *std::move(first);
-  return first.has_value();
+  if (!first) return false;
+  base_ = *std::move(first);
+  return true;
 }
 
 std::optional<Run> Probe::execute(const Subject& subject, Trial trial) {

@@ -68,8 +68,8 @@ TEST_F(Planted, AllAreFoundAndShrunk) {
       most_cases = std::max(most_cases, kernel["cases"].get<int>());
     }
     for (const json& failure : summary["failures"]) {
-      const std::string kernel = failure["kernel"];
-      const std::size_t elements = failure["elements"];
+      const auto kernel = failure["kernel"].get<std::string>();
+      const auto elements = failure["elements"].get<std::size_t>();
       ++found;
       small += elements <= 2 * smallest.at(kernel) ? 1 : 0;
       if (elements <= 2 * smallest[kernel] && elements >= smallest[kernel]) continue;

@@ -111,6 +111,9 @@ bool Triage::prefer_plain_data(Report& report) {
   plain.finding.symptom = tie ? Symptom::wrong_index : Symptom::wrong_value;
   for (const Pattern pattern : {Pattern::rising, Pattern::falling, Pattern::negative}) {
     plain.trial = with_pattern(report.trial, pattern);
+    // A zero point that matters has shrunk to 1, which makes a fault look small.
+    std::int32_t& zero_point = plain.trial.description.input_quant.zero_point;
+    if (zero_point == 1 && !plain.trial.description.output_quant) zero_point = 100;
     if (auto finding = recurs(plain, plain.trial, lab_.timeout)) {
       plain.finding = *std::move(finding);
       report = std::move(plain);

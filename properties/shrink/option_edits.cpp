@@ -153,6 +153,7 @@ void add_option_edits(Edits& edits, const Trial& trial) {
   for (const Type type : plainer(d.type, {Type::f32, Type::f16, Type::u8})) {
     edits.emplace_back([type](const Trial& t) { return retyped(t, type); });
   }
+  if (d.type == Type::s8) add([](Description& e) { e.type = Type::u8; });
   if (!is_quantized(d.type)) return;
   add_quantization_edits(d, add);
   if (d.input_quant.zero_point != 0 && (d.op != Op::unpool || !d.output_quant)) {
