@@ -34,8 +34,8 @@ TEST(Descriptor, CanonicalSpellingsStay) {
         "max f16 nchw 0x2x9 k=2 d=3 same_lower no_inf indices=kernel min=-0.0 max=inf",
         "l2 s8 nchw 1x2x3x4x5 adaptive=1x2x3 scale=0.1 zp=-5 out_scale=1 out_zp=0",
         "unpool f32 nhwc 1x2x3 indices=flat out=1x2x7",
-        "max f32 nhwc 1x2x3 global indices=flat in_strides=9x1x3 out_strides=4x1x4 "
-        "index_strides=5x1x5"}) {
+        ("max f32 nhwc 1x2x3 global indices=flat in_strides=9x1x3 out_strides=4x1x4 "
+         "index_strides=5x1x5")}) {
     EXPECT_EQ(descriptor(parse_descriptor(text)), text);
   }
 }

@@ -107,9 +107,9 @@ void check_shape(const Dims& found, const neonpool::Description& description) {
 // Where a column-major array keeps the element that is at `index` in row-major order.
 std::size_t column_major(std::size_t index, const Dims& shape) {
   std::size_t place = 0;
-  for (auto extent = shape.rbegin(); extent != shape.rend(); ++extent) {
-    place = place * *extent + index % *extent;
-    index /= *extent;
+  for (std::size_t axis = shape.size(); axis-- > 0;) {
+    place = place * shape[axis] + index % shape[axis];
+    index /= shape[axis];
   }
   return place;
 }

@@ -15,7 +15,7 @@ using Source = typename SourceOf<R>::Type;
 
 /// The registers that one vector of windows loads for one tap.
 template <class R>
-inline constexpr int kSourceRegisters = kLanes<typename R::T> / kLanes<Source<R>>;
+inline constexpr int kSourceRegisters = kLanes<typename R::T> / kLanes<Source<R>>;  // NOLINT
 
 struct Access {
   Int gap;    ///< Walk::gap, in this tensor.

@@ -257,7 +257,7 @@ NEONPOOL_INLINE Vecs<A, 1> collapse(Vecs<A, N> x) {
 
 /// The registers of A that one register of T becomes.
 template <class R>
-inline constexpr int kGrowth = kLanes<typename R::T> / kLanes<typename R::A>;
+inline constexpr int kGrowth = kLanes<typename R::T> / kLanes<typename R::A>;  // NOLINT: may be 1
 
 /// How many registers of T a loop takes at once if it keeps `live` accumulators for each.
 /// The portable build is a fallback, and keeps its code small.
