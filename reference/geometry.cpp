@@ -78,18 +78,20 @@ Grid::Grid(const Dims& shape, neonpool::Layout order_in_memory, const Dims& view
   if (!view_strides.empty()) return;
   const auto axes = order();
   Int step = 1;
-  for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
-    strides[*axis] = step;
-    step *= extents[*axis];
+  for (std::size_t i = axes.size(); i-- > 0;) {
+    const int axis = axes[i];
+    strides[axis] = step;
+    step *= extents[axis];
   }
 }
 
 Point Grid::point(Int position) const {
   const auto axes = order();
   Point p{};
-  for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
-    p[*axis] = position % extents[*axis];
-    position /= extents[*axis];
+  for (std::size_t i = axes.size(); i-- > 0;) {
+    const int axis = axes[i];
+    p[axis] = position % extents[axis];
+    position /= extents[axis];
   }
   return p;
 }

@@ -49,9 +49,10 @@ void Buffer::for_each_run(Visit visit) const {
   Grid starts = *grid_;
   const auto order = starts.order();
   Int run = 1;
-  for (auto axis = order.rbegin(); axis != order.rend(); ++axis) {
-    if (starts.extents[*axis] > 1 && starts.strides[*axis] != run) break;
-    run *= std::exchange(starts.extents[*axis], 1);
+  for (std::size_t i = order.size(); i-- > 0;) {
+    const int axis = order[i];
+    if (starts.extents[axis] > 1 && starts.strides[axis] != run) break;
+    run *= std::exchange(starts.extents[axis], 1);
   }
   starts.for_each([&](const Point& p) { visit(begin_ + starts.offset(p) * element_size_, run); });
 }
