@@ -5,9 +5,22 @@
 
 namespace neonpool::detail::NEONPOOL_ISA {
 
+namespace {
+
+template <class R>
+constexpr Sweeps<Taps> kSweeps = [] {
+  Sweeps<Taps> sweeps = kTapSweeps<R, true, 2, 3, 4, 6, 8, 9>;
+  if constexpr (block_for<R>(1) == 4 && kUnrolled<R>) {
+    sweeps.shorter[0] = sweep<R, Packed<2>, Packed<2>, 4>;
+    sweeps.shorter[1] = sweep<R, Packed<3>, Packed<3>, 4>;
+  }
+  return sweeps;
+}();
+
+}  // namespace
+
 const Sweeps<Taps>& direct_sweeps(const Problem& p) {
-  return *with_reducer(p,
-                       []<class R>() { return &kTapSweeps<Unordered<R>, true, 2, 3, 4, 6, 8, 9>; });
+  return *with_reducer(p, []<class R>() { return &kSweeps<Unordered<R>>; });
 }
 
 namespace {
