@@ -39,5 +39,10 @@ if(NEONPOOL_TOOLS)
   add_subdirectory(reference)
   add_subdirectory(properties)
   add_subdirectory(bench)
+  # One unit for each: their files mostly parse the same large headers.
+  set_target_properties(
+    neonpool_reference poolcheck_cases poolcheck_checks poolcheck_commands poolcheck_generate
+    poolcheck_report poolcheck_runner poolcheck_shrink poolcheck_subjects poolcheck_trial
+    PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endif()
 include(ci/cmake/Install.cmake)

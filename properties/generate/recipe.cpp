@@ -159,10 +159,10 @@ void set_numbers(Description& d, const Recipe& recipe) {
     const auto [scale, zero_point] = recipe.input_quant;
     d.input_quant = {scale, zero_point + shift};
     if (recipe.scale_ratio || recipe.output_zero_point) {
-      using Float = std::numeric_limits<float>;
-      d.output_quant = {
-          std::clamp(scale * recipe.scale_ratio.value_or(1), Float::denorm_min(), Float::max()),
-          recipe.output_zero_point.value_or(zero_point) + shift};
+      using FloatLimits = std::numeric_limits<float>;
+      d.output_quant = {std::clamp(scale * recipe.scale_ratio.value_or(1),
+                                   FloatLimits::denorm_min(), FloatLimits::max()),
+                        recipe.output_zero_point.value_or(zero_point) + shift};
     }
   }
   if (d.output_min && d.output_max && reference::beats(*d.output_min, *d.output_max)) {
