@@ -13,7 +13,7 @@ namespace {
 
 using reference::bits_of;
 
-constexpr std::string_view kClaim = "every tap counts";
+constexpr std::string_view kEveryTapCounts = "every tap counts";
 
 int zero_point(const Description& d) { return is_quantized(d.type) ? d.input_quant.zero_point : 0; }
 
@@ -50,7 +50,7 @@ void check_small_integers(Probe& probe) {
   tolerance.whole_taps = true;
   const auto verdict =
       reference::judge(run->trial.description, run->trial.inputs(), run->outputs, {tolerance});
-  if (!verdict.ok() && probe.judge(*run, kClaim)) {
+  if (!verdict.ok() && probe.judge(*run, kEveryTapCounts)) {
     probe.object(Symptom::lost_tap, "broken: small whole numbers have exact sums\n" +
                                         explain(run->trial, verdict.mismatches[0]));
   }
@@ -106,7 +106,7 @@ bool check_every_tap(Probe& probe) {
   const Description& d = probe.description();
   if (d.op == Op::unpool || d.shape[0] == 0) return false;
   const auto judge = [&](Trial trial) {
-    if (const auto run = probe.run(std::move(trial))) probe.judge(*run, kClaim);
+    if (const auto run = probe.run(std::move(trial))) probe.judge(*run, kEveryTapCounts);
   };
   if (d.op != Op::max && is_quantized(d.type)) judge(on_the_edge(probe.trial()));
   if (d.op != Op::max && !is_quantized(d.type)) check_small_integers(probe);
