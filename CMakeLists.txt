@@ -4,6 +4,7 @@ project(neonpool VERSION 0.1.0 LANGUAGES C CXX
 
 include(CMakeDependentOption)
 include(GNUInstallDirs)
+include(ci/cmake/Embed.cmake)
 
 option(NEONPOOL_TOOLS "Build poolcheck and poolbench" ${PROJECT_IS_TOP_LEVEL})
 cmake_dependent_option(NEONPOOL_TESTS "Build the tests" ON NEONPOOL_TOOLS OFF)

@@ -8,12 +8,7 @@ namespace neonpool::opencl {
 namespace {
 
 Int strips(const Tensor& tensor, const Sharing& sharing) {
-  return (tensor.spatial[1] - 1) / sharing.rows + 1;
-}
-
-detail::Strides dense_strides(const Tensor& t, Layout layout) {
-  const Int x = layout == Layout::nhwc ? t.channels : 1, y = x * t.spatial[2];
-  return {t.channels * t.plane(), layout == Layout::nhwc ? 1 : t.plane(), {y * t.spatial[1], y, x}};
+  return detail::ceil_div(tensor.spatial[1], sharing.rows);
 }
 
 unsigned neutral_word(const Problem& p) {
@@ -60,7 +55,7 @@ struct Encoder {
 
   static std::vector<std::byte> encode(const Problem& p, const Sharing& sharing) {
     const auto& [z, y, x] = p.axes;
-    const Steps flat = steps(dense_strides(larger(p, {}), p.layout));
+    const Steps flat = steps(p.flat);
     const bool in_window = p.indices == Indices::kernel;
     const int bias = p.type == Type::s8 ? 128 : 0;
     // Past these bounds every result saturates or is zero anyway.

@@ -10,6 +10,7 @@ namespace neonpool::opencl {
 namespace {
 
 using namespace driver;
+using detail::ceil_div;
 
 // The figures in this file were tuned on an NVIDIA H100.
 constexpr Int kGroup = 256;
@@ -22,7 +23,6 @@ constexpr Int kChunkBytes = 16, kLargestTotalBytes = 8;
 constexpr const char* kSourceNames[] = {"global_staged", "global_nchw", "global_nhwc", "unrolled",
                                         "separable",     "direct",      "unpool"};
 
-Int divide_up(Int a, Int b) { return (a + b - 1) / b; }
 Int power_of_two_above(Int n) { return Int(std::bit_ceil(std::uint64_t(n))); }
 
 int rows_per_item(const Problem& p, Algorithm algorithm, int lanes) {
@@ -80,8 +80,8 @@ Int group_size(const DeviceState& device, cl_kernel kernel, Algorithm algorithm,
 Int team_size(const DeviceState& device, const Problem& p, Algorithm algorithm, int lanes,
               Int group) {
   const Int plane = input_of(p).plane(), size = Int(element_size(p.type));
-  const Int batches = divide_up(plane * size, batch_size(lanes) * kChunkBytes);
-  const Int filling = divide_up(device.compute_units * kItemsPerUnit, p.batch * p.channels / lanes);
+  const Int batches = ceil_div(plane * size, batch_size(lanes) * kChunkBytes);
+  const Int filling = ceil_div(device.compute_units * kItemsPerUnit, p.batch * p.channels / lanes);
   switch (algorithm) {
     case Algorithm::global_staged:
       if (batches > group) {
@@ -93,9 +93,9 @@ Int team_size(const DeviceState& device, const Problem& p, Algorithm algorithm, 
                       power_of_two_above(std::min(batches, std::max(filling, kSmallestPlaneTeam))));
     case Algorithm::global_nhwc: {
       // Neighbouring work-items should still read a whole chunk between them.
-      const Int neighbours = std::min(divide_up(kChunkBytes, lanes * size), p.channels / lanes);
-      return std::min(divide_up(group, power_of_two_above(neighbours)),
-                      power_of_two_above(std::min(filling, divide_up(plane, batch_size(lanes)))));
+      const Int neighbours = std::min(ceil_div(kChunkBytes, lanes * size), p.channels / lanes);
+      return std::min(ceil_div(group, power_of_two_above(neighbours)),
+                      power_of_two_above(std::min(filling, ceil_div(plane, batch_size(lanes)))));
     }
     default: return 1;
   }
@@ -138,7 +138,7 @@ std::vector<Launch> prepare_launches(DeviceState& device, const Problem& p, Algo
     check(clSetKernelArg(kernel.get(), kScratch, scratch_bytes(algorithm, sharing.lanes, group),
                          nullptr),
           "clSetKernelArg");
-    const Int groups = divide_up(item_count(tensor, sharing) * sharing.team, group);
+    const Int groups = ceil_div(item_count(tensor, sharing) * sharing.team, group);
     launches.push_back({std::move(kernel), std::size_t(groups * group), std::size_t(group)});
   };
   if (algorithm == Algorithm::unpool) add("claim", input_of(p));

@@ -32,7 +32,7 @@ bool fits_32_bits(const Problem& p) {
   double taps = 1;
   for (const Axis& a : p.axes) {
     taps *= double(a.kernel);
-    const Int padded = a.extent + a.pad_begin + a.pad_end, span = (a.kernel - 1) * a.dilation;
+    const Int padded = a.extent + a.pad_begin + a.pad_end, span = a.reach() - 1;
     if (double(std::max({padded, span, a.stride, a.dilation})) >= kNarrowLimit) return false;
   }
   const Int reach = std::max({input_of(p).reach(), output_of(p).reach(), indices_of(p).reach()});

@@ -171,8 +171,9 @@ class Resolver {
         return invalid(name, ": ", values, " conflicts with auto_pad ", same_name);
       }
     }
-    if (same && whole != nullptr)
+    if (same && whole != nullptr) {
       return invalid("auto_pad: ", same_name, " conflicts with ", whole);
+    }
     if (d_.ceil_mode && (same || whole != nullptr)) {
       return invalid("ceil_mode: true conflicts with ", same ? "auto_pad" : whole);
     }
@@ -285,8 +286,9 @@ class Resolver {
       if (step == 0 && stride != 1) {
         return invalid(name, ": ", given, " must have 1 for the layout's innermost axis");
       }
-      if (stride < least)
+      if (stride < least) {
         return invalid(name, ": ", given, " makes elements of ", shape, " overlap");
+      }
       (axis == 0   ? strides.n
        : axis == 1 ? strides.c
                    : strides.spatial[axis + 1 - p_.rank]) = stride;

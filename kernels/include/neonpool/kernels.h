@@ -13,7 +13,7 @@ enum class Backend { neon, avx2, portable };
 std::string_view name(Backend backend);
 
 struct KernelInfo {
-  /// Unique, and led by the instruction set: "neon/nhwc_max".
+  /// Unique, and led by the instruction set: "neon/nhwc_3x3".
   std::string name;
   Backend backend = Backend::portable;
   /// Whether this CPU has the instructions.

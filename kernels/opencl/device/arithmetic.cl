@@ -42,7 +42,7 @@ INLINE Element clamped_element(const struct Job* job, int key) {
 
 #endif
 
-// What some taps come to. Totals merge in any order, so the kernels may split a window as they like.
+// What some taps come to. Totals merge in any order, so a kernel may split a window as it likes.
 typedef struct {
 #if defined(MAX)
   int key;

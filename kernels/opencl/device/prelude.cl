@@ -28,7 +28,7 @@ typedef uchar Element;
 #define EACH_LANE UNROLLED for (int lane = 0; lane < LANES; ++lane)
 
 // Every kernel takes these. `scratch` is the work-group's local memory.
-#define PARAMETERS                                                                    \
-  const struct Job job, global const Element *restrict input, ulong input_offset,     \
-      global Element *restrict output, ulong output_offset, global uint *indices,     \
+#define PARAMETERS                                                                \
+  const struct Job job, global const Element *restrict input, ulong input_offset, \
+      global Element *restrict output, ulong output_offset, global uint *indices, \
       ulong indices_offset, global uint *workspace, ulong workspace_offset, local uint4 *scratch

@@ -4,7 +4,8 @@
 
 // Leaves the team's totals with member 0. Members are `distance` apart in the work-group, all of
 // which must call this.
-INLINE void merge_team(local Total* shared, Total totals[LANES], int member, int team, int distance) {
+INLINE void merge_team(local Total* shared, Total totals[LANES], int member, int team,
+                       int distance) {
   const int group = get_local_size(0);
   shared += get_local_id(0);
   for (int rest = team / 2; rest > 0; rest /= 2) {

@@ -47,7 +47,8 @@ kernel void unrolled(PARAMETERS) {
     clear(totals);
     UNROLLED for (int ty = 0; ty < WINDOW; ++ty) {
       const int y = o * STRIDE + ty;
-      const uint row = coordinate(&job, 0, at.z) * job.places_y + coordinate(&job, ty, corner.y + y);
+      const uint row =
+          coordinate(&job, 0, at.z) * job.places_y + coordinate(&job, ty, corner.y + y);
       EACH_LANE totals[lane] = merge_row(totals[lane], rows[y][lane], row * job.places_x);
     }
     if (o > 0 && at.y >= job.y.out) return;

@@ -1,6 +1,7 @@
 #include "algorithms/accumulator.h"
 
-#include "loops/reducers.h"
+#include "loops/adapters.h"
+#include "loops/dispatch.h"
 
 namespace neonpool::detail::NEONPOOL_ISA {
 namespace {

@@ -1,6 +1,7 @@
 // Max with indices, for every type, layout and window. Winners are tracked by their number within
 // the window, in lanes as narrow as the values, and widened to indices once.
 #include "algorithms/table.h"
+#include "loops/dispatch.h"
 #include "loops/labels.h"
 #include "loops/taps.h"
 

@@ -1,7 +1,7 @@
 // The epilogue of a tile: requantization of max, the clamp, and the windows with no real tap.
 #include "algorithms/table.h"
 #include "loops/cover.h"
-#include "loops/reducers.h"
+#include "loops/dispatch.h"
 
 namespace neonpool::detail::NEONPOOL_ISA {
 namespace {
@@ -9,20 +9,7 @@ namespace {
 /// Replaces each vector of the tile's outputs with `map` of it.
 template <class T, class F>
 NEONPOOL_INLINE void map_outputs(const Job& job, F map) {
-  const Problem& p = job.problem;
-  auto loop = [](Range range, Int stride) {
-    return Loop<1>{range.size(), {{stride * Int{sizeof(T)}}}};
-  };
-  auto spatial = [&](int a) { return loop(job.tile.spatial[a], p.output.spatial[a]); };
-  Loop<1> channels = loop(job.tile.channels, p.output.c);
-  Nest<1> nest = p.layout == Layout::nhwc
-                     ? Nest<1>{{}, channels, {spatial(2), spatial(1), spatial(0)}}
-                     : Nest<1>{{}, spatial(2), {spatial(1), spatial(0), channels}};
-  nest.origin = channels.step * job.tile.channels.begin;
-  for (int a = 0; a < 3; ++a)
-    nest.origin = nest.origin + spatial(a).step * job.tile.spatial[a].begin;
-  simplify(nest);
-
+  const Nest<1> nest = output_nest(job.problem, job.tile);
   const Int bytes = nest.lanes.count * sizeof(T);
   for_each_line(Walk<1>{nest.origin, {}, nest.loops[1], nest.loops[2]}, [&](Offsets<1> start) {
     for (Int i = 0; i < nest.loops[0].count; ++i) {
@@ -87,8 +74,9 @@ void fill_empty(const Job& job, const Epilogue& epilogue) {
 
 void finish_tile(const Job& job, const Epilogue& epilogue) {
   if (epilogue.requantize) requantize(job, epilogue);
-  if (epilogue.clamp)
+  if (epilogue.clamp) {
     with_type(job.problem.type, [&]<Type kType>() { clamp<kType>(job, epilogue); });
+  }
   if (epilogue.fill_empty) fill_empty(job, epilogue);
 }
 

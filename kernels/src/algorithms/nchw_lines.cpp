@@ -2,7 +2,7 @@
 // windows are summed at once, and a vector of windows is then reduced across its lanes together.
 #include "algorithms/table.h"
 #include "loops/cover.h"
-#include "loops/reducers.h"
+#include "loops/dispatch.h"
 
 namespace neonpool::detail::NEONPOOL_ISA {
 namespace {
@@ -107,8 +107,9 @@ class LineSums {
   NEONPOOL_INLINE Sums line(Four four) const {
     auto& at = four.at;
     const auto masked = [&](Vecs<T, 1> x) { return select(unseen_, x, neutral_); };
-    if (bytes_ < kVectorBytes)
+    if (bytes_ < kVectorBytes) {
       return total(each([&](int j) { return masked(load_short<T>(at[j], bytes_)); }));
+    }
 
     Partials partials =
         each([&](int j) { return masked(load<T, 1>(at[j] + bytes_ - kVectorBytes)); });
@@ -140,10 +141,12 @@ class LineSums {
     Sums sums{};
     for (Int i = 0, offset = 0;;) {
       Sums next = line(offset);
-      if (i > 0) [[unlikely]]
+      if (i > 0) [[unlikely]] {
         next = Whole::merge(sums, next);
-      if (++i == count) [[likely]]
+      }
+      if (++i == count) [[likely]] {
         return next;
+      }
       sums = next;
       offset = i / lines.rows.count * lines.planes.step[kLarge] +
                i % lines.rows.count * lines.rows.step[kLarge];

@@ -2,6 +2,7 @@
 // planes is transposed to channels last, pooled by the best kernel for that, and transposed back.
 // A tile is a band of rows; the groups of planes in the workspace form that kernel's depth axis.
 #include "algorithms/table.h"
+#include "loops/dispatch.h"
 #include "loops/transpose.h"
 
 namespace neonpool::detail::NEONPOOL_ISA {
@@ -101,8 +102,9 @@ bool run(const Job& job) {
 Int band_rows(const Problem& p) {
   Int rows = p.axes[band_axis(p)].out;
   while (rows > 0 &&
-         Wide{input_band(p, rows)} + output_band(p, rows) > kStagingBytes / kVectorBytes)
+         Wide{input_band(p, rows)} + output_band(p, rows) > kStagingBytes / kVectorBytes) {
     rows /= 2;
+  }
   return rows;
 }
 
@@ -133,12 +135,8 @@ Strategy prepare(const Problem& p) {
   while (!(*kernel)->supports(problem)) ++kernel;
   Strategy inner = (*kernel)->prepare(problem);
   inner.tiling.spatial[0].pieces = 1;
-  const Int size = p.element_bytes();
-  return {size == 4   ? run<u32>
-          : size == 2 ? run<u16>
-                      : run<u8>,
-          tiling, groups * group_bytes(p, rows) + 2 * kSlack + inner.workspace, inner.run,
-          inner.tiling};
+  return {with_bits(p, []<class T>() { return &run<T>; }), tiling,
+          groups * group_bytes(p, rows) + 2 * kSlack + inner.workspace, inner.run, inner.tiling};
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // Channels first, a few taps across at stride 2 or 3: lanes run along the width, and one
 // de-interleaving load brings two or three taps of each window. Three rows at stride 2 share one.
 #include "algorithms/table.h"
+#include "loops/dispatch.h"
 #include "loops/sliding.h"
 #include "loops/taps.h"
 

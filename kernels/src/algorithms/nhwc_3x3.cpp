@@ -2,6 +2,7 @@
 // is reduced once. That takes 4 merges for each output at stride 1 and 6 at stride 2, not 8.
 #include "algorithms/direct.h"
 #include "algorithms/table.h"
+#include "loops/dispatch.h"
 #include "loops/sliding.h"
 
 namespace neonpool::detail::NEONPOOL_ISA {

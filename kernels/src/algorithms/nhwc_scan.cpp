@@ -3,6 +3,7 @@
 // That is three merges for each output and axis, whatever the window's size.
 #include "algorithms/table.h"
 #include "loops/access.h"
+#include "loops/dispatch.h"
 
 namespace neonpool::detail::NEONPOOL_ISA {
 namespace {

@@ -3,6 +3,7 @@
 // merges along the buffer's rows, where reading too far is harmless. A window of k by k taps costs
 // 2k merges.
 #include "algorithms/table.h"
+#include "loops/dispatch.h"
 #include "loops/taps.h"
 
 namespace neonpool::detail::NEONPOOL_ISA {
@@ -109,8 +110,9 @@ class TilePasses {
     Loop<2> lanes{pixel_, {{size_, passes_.partial_bytes}}};
     Loop<2> pixels{read_.size(), {{step, pixel_ * passes_.partial_bytes}}};
     if (step == pixel_ * size_) lanes.absorb(pixels);
-    if (lanes.count >= vector_)
+    if (lanes.count >= vector_) {
       return cover(passes_.down, taps, Nest<2>{{}, lanes, {pixels, rows}});
+    }
     // Each store spills into the pixels after it, which are written later.
     passes_.down_short({{}, pixels, rows, {}, {}, lanes.count}, taps);
   }
@@ -182,10 +184,10 @@ Strategy prepare(const Problem& p) {
   // Tiles of less than two windows' width would mostly repeat each other's first pass.
   const Int shortest =
       2 * (p.axes[2].reach() < p.axes[2].extent ? p.axes[2].reach() : p.axes[2].extent);
+  const Int longest = kBufferBytes / pixel > shortest ? kBufferBytes / pixel : shortest;
   tiling.spatial[2].granule = 1;
-  tiling.spatial[2].limit(kBufferBytes / pixel > shortest ? kBufferBytes / pixel : shortest);
-  tiling.spatial[2].limit(
-      outputs_within(p.axes[2], kBufferBytes / pixel > shortest ? kBufferBytes / pixel : shortest));
+  tiling.spatial[2].limit(longest);
+  tiling.spatial[2].limit(outputs_within(p.axes[2], longest));
   const Int columns = tiling.spatial[2].longest();
   const Wide pitch = (Wide{input_length(p.axes[2], columns)} + columns) * pixel + kVectorBytes;
   const Wide whole =

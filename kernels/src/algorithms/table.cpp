@@ -19,6 +19,7 @@ constexpr const Kernel* kTable[] = {
     &kNchwPacked,   // many small planes
     &kSeparable,    // windows that overlap much
     &kNhwcPasses,   // large windows
+    &kNhwcTiny,     // a handful of taps in all
     &kNhwcDirect,   // all else with a vector of channels
     &kRows,         // all else
 };

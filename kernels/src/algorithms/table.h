@@ -7,7 +7,7 @@
 namespace neonpool::detail::NEONPOOL_ISA {
 
 extern const Kernel kUnpoolTiled, kUnpoolScatter, kArgmax;
-extern const Kernel kNhwcFold, kNhwcScan, kNhwc3x3, kNhwcPasses, kNhwcDirect;
+extern const Kernel kNhwcFold, kNhwcScan, kNhwc3x3, kNhwcPasses, kNhwcTiny, kNhwcDirect;
 extern const Kernel kNchwLines, kNchwStrided, kNchwPacked;
 extern const Kernel kSeparable, kRows;
 extern const KernelSet kKernelSet;

@@ -3,6 +3,7 @@
 #include "algorithms/table.h"
 #include "algorithms/unpool.h"
 #include "loops/cover.h"
+#include "loops/dispatch.h"
 #include "simd/memory.h"
 
 namespace neonpool::detail::NEONPOOL_ISA {
@@ -36,8 +37,9 @@ Int offset(const Strides& strides, Int c, const std::array<Int, 3>& at) {
 NEONPOOL_FLATTEN bool all_below(In indices, Int count, u32 limit) {
   if (count < kLanes<u32>) return false;
   Vecs<u32, 1> highest = load<u32, 1>(indices + (count - kLanes<u32>)*4);
-  for (Int i = 0; i + kLanes<u32> < count; i += kLanes<u32>)
+  for (Int i = 0; i + kLanes<u32> < count; i += kLanes<u32>) {
     highest = max(highest, load<u32, 1>(indices + i * 4));
+  }
   return !any_bit(greater(highest, splat<u32>(limit - 1)));
 }
 
@@ -154,24 +156,17 @@ Strategy prepare(const Problem& p) { return {run, whole_item(p)}; }
 
 void clear_output(const Job& job) {
   const Problem& p = job.problem;
-  const Int size = p.element_bytes();
-  const auto spatial = [&](int a) {
-    return Loop<1>{p.axes[a].extent, {{p.output.spatial[a] * size}}};
-  };
-  const Loop<1> channels{p.channels, {{p.output.c * size}}};
-  Nest<1> nest = p.layout == Layout::nhwc
-                     ? Nest<1>{{}, channels, {spatial(2), spatial(1), spatial(0)}}
-                     : Nest<1>{{}, spatial(2), {spatial(1), spatial(0), channels}};
-  simplify(nest);
-  const Int bytes = std::exchange(nest.lanes.count, 1) * size;
+  const auto& [depth, height, width] = p.axes;
+  Nest<1> nest = output_nest(
+      p, {{0, p.channels}, {{{0, depth.extent}, {0, height.extent}, {0, width.extent}}}});
+  const Int bytes = std::exchange(nest.lanes.count, 1) * p.element_bytes();
   for_each_output(nest, [&](Offsets<1> at) {
     std::memset(job.output + at.at[0], p.output_quant.zero_point, bytes);
   });
 }
 
 bool scatter_values(const Job& job) {
-  const Int size = job.problem.element_bytes();
-  return size == 4 ? scatter_runs<4>(job) : size == 2 ? scatter_runs<2>(job) : scatter_runs<1>(job);
+  return with_bits(job.problem, [&]<class T>() { return scatter_runs<sizeof(T)>(job); });
 }
 
 constinit const Kernel kUnpoolScatter{"unpool_scatter", supports, prepare};

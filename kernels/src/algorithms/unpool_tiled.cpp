@@ -5,6 +5,7 @@
 // no tap of its window, the scattering kernel takes over.
 #include "algorithms/table.h"
 #include "algorithms/unpool.h"
+#include "loops/dispatch.h"
 #include "loops/labels.h"
 
 namespace neonpool::detail::NEONPOOL_ISA {
@@ -190,11 +191,8 @@ bool supports(const Problem& given) {
 }
 
 Strategy prepare(const Problem& p) {
-  const Int size = p.element_bytes();
   const bool local = p.indices == Indices::kernel && !leaves_gaps(p);
-  return {size == 4   ? run<u32>
-          : size == 2 ? run<u16>
-                      : run<u8>,
+  return {with_bits(p, []<class T>() { return &run<T>; }),
           local ? default_tiling(p, 4 * lanes_of(p)) : whole_item(p)};
 }
 

@@ -5,8 +5,8 @@
 // which case each vector is several registers.
 #pragma once
 
+#include "loops/adapters.h"
 #include "loops/cover.h"
-#include "loops/reducers.h"
 
 namespace neonpool::detail::NEONPOOL_ISA {
 
@@ -15,7 +15,8 @@ using Source = typename SourceOf<R>::Type;
 
 /// The registers that one vector of windows loads for one tap.
 template <class R>
-inline constexpr int kSourceRegisters = kLanes<typename R::T> / kLanes<Source<R>>;  // NOLINT
+inline constexpr int kSourceRegisters =
+    static_cast<int>(sizeof(Source<R>)) / static_cast<int>(sizeof(typename R::T));
 
 struct Access {
   Int gap;    ///< Walk::gap, in this tensor.

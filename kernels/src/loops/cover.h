@@ -104,6 +104,22 @@ void simplify(Nest<K>& nest) {
   if (first.count < 4 && second.count > first.count) std::swap(first, second);
 }
 
+/// The bytes of a part of the output in memory order, with lanes as long as its gaps allow.
+inline Nest<1> output_nest(const Problem& p, const Tile& part) {
+  Offsets<1> origin;
+  const auto loop = [&](Range range, Int stride) {
+    origin.at[0] += range.begin * stride * p.element_bytes();
+    return Loop<1>{range.size(), {{stride * p.element_bytes()}}};
+  };
+  const auto spatial = [&](int a) { return loop(part.spatial[a], p.output.spatial[a]); };
+  const Loop<1> channels = loop(part.channels, p.output.c);
+  const Loop<1> depth = spatial(0), height = spatial(1), width = spatial(2);
+  Nest<1> nest = p.layout == Layout::nhwc ? Nest<1>{origin, channels, {width, height, depth}}
+                                          : Nest<1>{origin, width, {height, depth, channels}};
+  simplify(nest);
+  return nest;
+}
+
 /// Covers lanes `done` and up, for one turn of the third loop, with vectors that are not in blocks.
 template <class Pattern, int K>
 void cover_rest(const Sweeps<Pattern, K>& sweeps, const Pattern& pattern, const Nest<K>& nest,

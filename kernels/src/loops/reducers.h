@@ -257,7 +257,8 @@ NEONPOOL_INLINE Vecs<A, 1> collapse(Vecs<A, N> x) {
 
 /// The registers of A that one register of T becomes.
 template <class R>
-inline constexpr int kGrowth = kLanes<typename R::T> / kLanes<typename R::A>;  // NOLINT: may be 1
+inline constexpr int kGrowth =
+    static_cast<int>(sizeof(typename R::A)) / static_cast<int>(sizeof(typename R::T));
 
 /// How many registers of T a loop takes at once if it keeps `live` accumulators for each.
 /// The portable build is a fallback, and keeps its code small.
@@ -266,116 +267,5 @@ constexpr int block_for(int live) {
   const int fit = native::kRegisters / 4 / live / kGrowth<R>;
   return NEONPOOL_PORTABLE || fit < 2 ? 1 : fit < 4 ? 2 : 4;
 }
-
-/// Whether the problem's windows fit the capacity of its reducer.
-inline bool fits_reducer(const Problem& p) {
-  return p.op == Op::max || p.type == Type::f32 || p.type == Type::f16 ||
-         p.taps() <= (p.op == Op::avg ? kShortSumTaps : kSquareSumTaps);
-}
-
-/// Calls `f.operator()<kType>()`. The FP16 build holds code for f16 max only: all else is the same
-/// without its instructions.
-template <class F>
-auto with_type(Type type, F f) {
-  if constexpr (!NEONPOOL_FP16) {
-    if (type == Type::f32) return f.template operator()<Type::f32>();
-    if (type == Type::u8) return f.template operator()<Type::u8>();
-    if (type == Type::s8) return f.template operator()<Type::s8>();
-  }
-  return f.template operator()<Type::f16>();
-}
-
-/// Calls `f.operator()<R>()` with the problem's reducer.
-template <class F>
-auto with_reducer(const Problem& p, F f) {
-  return with_type(p.type, [&]<Type kType>() {
-    if constexpr (!NEONPOOL_FP16 && is_quantized(kType)) {
-      if (p.op == Op::avg) return f.template operator()<CodeMean<kType>>();
-      if (p.op == Op::l2) return f.template operator()<CodeNorm<kType>>();
-    } else if constexpr (!NEONPOOL_FP16 && !is_quantized(kType)) {
-      if (p.op == Op::avg) return f.template operator()<FloatMean<kType, Op::avg>>();
-      if (p.op == Op::l2) return f.template operator()<FloatMean<kType, Op::l2>>();
-    }
-    return f.template operator()<Max<kType>>();
-  });
-}
-
-/// Returns `f.operator()<R, Whole>()`: Whole is R if the windows fit it, and Total<R> otherwise.
-template <class F>
-auto with_reducers(const Problem& p, F f) {
-  return with_reducer(p, [&]<class R>() {
-    return fits_reducer(p) ? f.template operator()<R, R>() : f.template operator()<R, Total<R>>();
-  });
-}
-
-/// A reducer split into two passes with a buffer of A between them: the pass that fills it...
-template <class R>
-struct FirstPass : R {
-  using R::R;
-  template <class X>
-  NEONPOOL_INLINE static X finish(X partial) {
-    return partial;
-  }
-};
-
-/// ...and the pass that reads it.
-template <class R>
-struct SecondPass : R {
-  using R::R;
-  template <class X>
-  NEONPOOL_INLINE static X lift(X partial) {
-    return partial;
-  }
-};
-
-/// R for loops that only merge what it lifts, lane with lane. The lanes may then stay in whatever
-/// order is cheapest until `settle` or `finish`.
-template <class R>
-struct Unordered : R {
-  using R::R;
-  template <class X>
-  NEONPOOL_INLINE static X settle(X x) {
-    return x;
-  }
-};
-
-#if NEONPOOL_AVX2
-template <Type kType>
-struct Unordered<CodeMean<kType>> : CodeMean<kType> {
-  using Base = CodeMean<kType>;
-  using Base::Base;
-  using typename Base::A;
-  using typename Base::T;
-
-  template <int N>
-  NEONPOOL_INLINE static Vecs<A, 2 * N> lift(Vecs<T, N> x) {
-    return make<A, 2 * N>([&](int i) {
-      return i % 2 == 0 ? native::widen_halves<0, T>(x.v[i / 2])
-                        : native::widen_halves<1, T>(x.v[i / 2]);
-    });
-  }
-  template <int N>
-  NEONPOOL_INLINE static Vecs<A, N> settle(Vecs<A, N> x) {
-    return make<A, N>([&](int i) {
-      const auto low = __m256i(x.v[i & ~1]), high = __m256i(x.v[i | 1]);
-      return i % 2 == 0 ? native::order_halves<0>(low, high) : native::order_halves<1>(low, high);
-    });
-  }
-  template <int N>
-  NEONPOOL_INLINE Vecs<T, N / 2> finish(Vecs<A, N> x) const {
-    return Base::finish(settle(x));
-  }
-};
-#endif
-
-/// The type that a reducer loads.
-template <class R>
-struct SourceOf {
-  using Type = typename R::T;
-};
-template <class R>
-struct SourceOf<SecondPass<R>> {
-  using Type = typename R::A;
-};
 
 }  // namespace neonpool::detail::NEONPOOL_ISA

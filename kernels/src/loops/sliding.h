@@ -28,8 +28,9 @@ class Sections {
   NEONPOOL_INLINE auto next() {
     auto section = fetch_streamed(from_, reducer_, taps_[0], along_);
     NEONPOOL_UNROLL
-    for (int t = 1; t < N; ++t)
+    for (int t = 1; t < N; ++t) {
       section = R::merge(section, fetch_streamed(from_, reducer_, taps_[t], along_));
+    }
     return section;
   }
 

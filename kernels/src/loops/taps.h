@@ -108,8 +108,9 @@ inline constexpr bool kUnrolled = !NEONPOOL_PORTABLE && R::kOp != Op::l2 && kGro
 template <class R, class From, class To, int... Sizes>
 void sweep(const Walk<2>& walk, const Taps& taps) {
   if constexpr (kUnrolled<R>) {
-    if (((taps.count == Sizes && (sweep_fixed<R, From, To, Sizes>(walk, taps), true)) || ...))
+    if (((taps.count == Sizes && (sweep_fixed<R, From, To, Sizes>(walk, taps), true)) || ...)) {
       return;
+    }
   }
   sweep_listed<R, From, To>(walk, taps);
 }

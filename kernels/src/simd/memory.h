@@ -39,8 +39,9 @@ NEONPOOL_INLINE void store(Out to, Vecs<E, N> x) {
 template <int N>
 NEONPOOL_INLINE void prefetch([[maybe_unused]] In at) {
   NEONPOOL_UNROLL
-  for (int line = 0; NEONPOOL_AVX2 && line < (N + 1) / 2; ++line)
+  for (int line = 0; NEONPOOL_AVX2 && line < (N + 1) / 2; ++line) {
     __builtin_prefetch(at + line * 64);
+  }
 }
 
 /// Loads, and moves the pointer on by a distance that is known only at run time.

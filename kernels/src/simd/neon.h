@@ -29,14 +29,18 @@ template <int Half, class E>
 NEONPOOL_INLINE Vec<Wider<E>> widen(Vec<E> x) {
   if constexpr (std::is_same_v<E, u8>) return Half ? vmovl_high_u8(x) : vmovl_u8(vget_low_u8(x));
   if constexpr (std::is_same_v<E, s8>) return Half ? vmovl_high_s8(x) : vmovl_s8(vget_low_s8(x));
-  if constexpr (std::is_same_v<E, u16>)
+  if constexpr (std::is_same_v<E, u16>) {
     return Half ? vmovl_high_u16(x) : vmovl_u16(vget_low_u16(x));
-  if constexpr (std::is_same_v<E, s16>)
+  }
+  if constexpr (std::is_same_v<E, s16>) {
     return Half ? vmovl_high_s16(x) : vmovl_s16(vget_low_s16(x));
-  if constexpr (std::is_same_v<E, u32>)
+  }
+  if constexpr (std::is_same_v<E, u32>) {
     return Half ? vmovl_high_u32(x) : vmovl_u32(vget_low_u32(x));
-  if constexpr (std::is_same_v<E, s32>)
+  }
+  if constexpr (std::is_same_v<E, s32>) {
     return Half ? vmovl_high_s32(x) : vmovl_s32(vget_low_s32(x));
+  }
 }
 
 template <class E>
