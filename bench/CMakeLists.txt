@@ -1,5 +1,7 @@
 find_package(benchmark REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
+if(NEONPOOL_OPENMP)
+  find_package(OpenMP REQUIRED COMPONENTS CXX)
+endif()
 find_package(Threads REQUIRED)
 find_file(NEONPOOL_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js
           NO_CMAKE_FIND_ROOT_PATH DOC "Chart.js 3, which is embedded for HTML reports")
@@ -14,16 +16,12 @@ set_source_files_properties(${embedded} PROPERTIES
   COMPILE_OPTIONS -Wno-overlength-strings SKIP_UNITY_BUILD_INCLUSION ON)
 
 # poolbench_library(NAME KIND source...): compiles the sources as one unit, which halves the build.
-# A twin that is never built gives clang-tidy and editors a command for each of them.
 function(poolbench_library name kind)
   add_library(${name} ${kind} ${ARGN})
   set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-  add_library(${name}_by_file OBJECT EXCLUDE_FROM_ALL ${ARGN})
-  foreach(target ${name} ${name}_by_file)
-    target_include_directories(${target} PUBLIC .)
-    target_link_libraries(${target} PUBLIC poolcheck_subjects neonpool_reference poolbench_opencl
-      benchmark::benchmark Boost::headers OpenMP::OpenMP_CXX Threads::Threads)
-  endforeach()
+  target_include_directories(${name} PUBLIC .)
+  target_link_libraries(${name} PUBLIC poolcheck_subjects poolbench_opencl benchmark::benchmark
+                                       $<$<BOOL:${NEONPOOL_OPENMP}>:OpenMP::OpenMP_CXX> Threads::Threads)
 endfunction()
 
 set(modules ${CMAKE_INSTALL_LIBDIR}/neonpool)
@@ -44,7 +42,7 @@ poolbench_library(poolbench_core STATIC
   report/tables.cpp report/text_report.cpp
   results/comparison.cpp results/fields.cpp results/result_file.cpp results/results.cpp
   results/standings.cpp
-  suite/matcher.cpp suite/suite.cpp
+  suite/suite.cpp
   system/machine.cpp system/process.cpp)
 target_sources(poolbench_core PRIVATE ${embedded} $<TARGET_OBJECTS:poolbench_worker>)
 
@@ -56,6 +54,7 @@ target_compile_options(poolbench PRIVATE -O0)
 
 add_library(qemu_counter MODULE emulator/qemu_plugin.cpp)
 target_include_directories(qemu_counter PRIVATE .)
+target_link_libraries(qemu_counter PRIVATE nlohmann_json::nlohmann_json)
 set_target_properties(qemu_counter PROPERTIES
   PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/neonpool)
 add_dependencies(poolbench qemu_counter)

@@ -1,7 +1,6 @@
 #include "commands.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
@@ -19,6 +18,7 @@ namespace poolbench {
 namespace {
 
 namespace fs = std::filesystem;
+using poolcheck::check_destination;
 using poolcheck::InputError;
 
 Suite chosen_suite(const SuiteChoice& choice, const poolcheck::Limits& limits) {
@@ -32,24 +32,6 @@ Suite chosen_suite(const SuiteChoice& choice, const poolcheck::Limits& limits) {
     suite = parse_suite(embedded::suite, "the built-in suite", limits);
   }
   return narrow(std::move(suite), choice.tags, choice.filter);
-}
-
-/// Before the work, and not after it: the file can be written, and is none of the other files.
-void check_destination(const std::string& out, const std::vector<std::string>& others) {
-  if (out.empty()) return;
-  const fs::path target = fs::weakly_canonical(fs::absolute(out));
-  for (const std::string& other : others) {
-    if (!other.empty() && fs::weakly_canonical(fs::absolute(other)) == target) {
-      throw InputError(fmt::format("writing {} would replace {}", out, other));
-    }
-  }
-  if (fs::is_other(out)) return;
-  if (is_directory(target)) throw InputError(fmt::format("cannot write {}: it is a folder", out));
-  fs::path folder = target.parent_path();
-  while (!exists(folder)) folder = folder.parent_path();
-  if (access((folder / ".").c_str(), W_OK) != 0) {
-    throw InputError(fmt::format("cannot write {}: {}", out, std::strerror(errno)));
-  }
 }
 
 /// Files of one date keep their order, and so do all if one has no date.
@@ -97,17 +79,20 @@ int run(const RunCommand& command, const poolcheck::Limits& limits) {
   const std::string table = run.hot_blocks + text_report({run.results}, Document::Style::terminal);
   std::fwrite(table.data(), 1, table.size(), stdout);
   std::fflush(stdout);
-  if (any_value && !command.out.empty())
+  if (any_value && !command.out.empty()) {
     poolcheck::write_file(command.out, results_text(run.results));
-  if (any_value && !command.google_out.empty())
+  }
+  if (any_value && !command.google_out.empty()) {
     poolcheck::write_file(command.google_out, run.google_json);
+  }
   if (std::ferror(stdout) != 0) throw InputError("cannot write to standard output");
   if (any_fault) {
     fmt::print(stderr, "poolbench: a kernel failed or gave a wrong result\n");
     return 1;
   }
-  if (!any_value)
+  if (!any_value) {
     throw InputError("nothing was measured: no chosen kernel can run these configurations");
+  }
   return 0;
 }
 

@@ -6,11 +6,13 @@
 
 #include "cases/files.h"
 #include "results/result_file.h"
-#include "system/process.h"
-#include "testing/errors.h"
+#include "testing/support.h"
 
 namespace poolbench {
 namespace {
+
+using poolcheck::contains;
+using poolcheck::Refusals;
 
 namespace fs = std::filesystem;
 
@@ -21,19 +23,12 @@ const std::string kPlanted = " --plugin '" POOLBENCH_BUILD "/tests/planted_timin
 
 class Poolbench : public testing::Test {
  protected:
-  void SetUp() override { fs::create_directories(folder_); }
-  void TearDown() override { fs::remove_all(folder_); }
-
   /// Runs a shell command in the test's folder, and keeps all that it printed.
   int shell(const std::string& command) {
-    Process process({"bash", "-c",
-                     fmt::format("exec 2>&1; cd '{}'; PATH='{}/bin':$PATH; {}; echo $?",
-                                 folder_.string(), POOLBENCH_BUILD, command)},
-                    "", STDOUT_FILENO);
-    std::string last;
-    printed_.clear();
-    while (const auto line = process.read_line()) printed_ += std::exchange(last, *line);
-    return std::stoi(last);
+    const auto [code, out, err] =
+        scratch_.shell("PATH='" POOLBENCH_BUILD "/bin':$PATH\n" + command);
+    printed_ = out + err;
+    return code;
   }
 
   Row row(const std::string& file, const std::string& library, std::size_t skip = 0) const {
@@ -43,7 +38,8 @@ class Poolbench : public testing::Test {
     throw std::runtime_error("no row for " + library);
   }
 
-  fs::path folder_ = fs::path(testing::TempDir()) / fmt::format("poolbench-{}", getpid());
+  const poolcheck::ScratchFolder scratch_;
+  const fs::path& folder_ = scratch_.path;
   std::string printed_;
 };
 
@@ -120,6 +116,15 @@ TEST_F(Poolbench, BadUsageNamesItsCause) {
   EXPECT_TRUE(fs::is_empty(folder_));
 }
 
+TEST_F(Poolbench, ASuiteFileGetsLessMemoryThanTheCommandLine) {
+  poolcheck::write_file(folder_ / "s.json",
+                        R"({"layers": [{"descriptor": "max u8 nhwc 99x999x999 k=2"}]})");
+  EXPECT_EQ(shell("poolbench list 'max u8 nhwc 99x999x999 k=2'"), 0);
+  EXPECT_EQ(shell("poolbench list --suite s.json --limit elements=128M"), 0);
+  EXPECT_EQ(shell("poolbench run --suite s.json"), 2);
+  EXPECT_TRUE(contains(printed_, "--limit elements"));
+}
+
 TEST_F(Poolbench, AnInterruptLeavesTheEarlierFileAlone) {
   poolcheck::write_file(folder_ / "r.json", "earlier");
   EXPECT_EQ(
@@ -138,7 +143,6 @@ const fs::path kGuestBuild = POOLBENCH_BUILD "/../aarch64";
 class Emulated : public Poolbench {
  protected:
   void SetUp() override {
-    Poolbench::SetUp();
     if (!exists(guest_) || !exists(plugin_)) GTEST_SKIP() << "it needs `ci/build aarch64`";
   }
 

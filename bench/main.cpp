@@ -30,7 +30,8 @@ void add_suite_options(CLI::App& app, SuiteChoice& choice) {
   auto* descriptors = app.add_option(
       "DESCRIPTOR", choice.descriptors,
       "Configurations in place of the suite; {f32,u8} and {1..130} stand for each in turn");
-  app.add_option("--suite", choice.file, "A suite file in place of the built-in one")
+  app.add_option("--suite", choice.file,
+                 "A suite file in place of the built-in one; its limit on elements is 64M")
       ->excludes(descriptors);
   add_repeated(app, "--tag", choice.tags,
                "Only this part of the suite: networks, core, variants, windows, batch, tiny, quick")
@@ -161,7 +162,8 @@ Exit codes: 0 all is well; 1 a regression or a wrong result; 2 bad usage or bad 
     return app.exit(error) == 0 ? 0 : kBadInput;
   }
 
-  poolcheck::Limits limits = kBenchLimits;
+  const bool suite_file = !to_run.suite.file.empty() || !to_list.file.empty();
+  poolcheck::Limits limits = suite_file ? kSuiteFileLimits : kBenchLimits;
   for (const std::string& change : limit_changes) poolcheck::set_limit(limits, change);
   if (app.got_subcommand("run")) return run(to_run, limits);
   if (app.got_subcommand("report")) return report(to_report, limits);

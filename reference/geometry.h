@@ -41,11 +41,17 @@ struct Grid {
   void for_each(Visit visit) const {
     const auto [a, b, c, d, e] = order();
     Point p{};
-    for (p[a] = 0; p[a] < extents[a]; ++p[a])
-      for (p[b] = 0; p[b] < extents[b]; ++p[b])
-        for (p[c] = 0; p[c] < extents[c]; ++p[c])
-          for (p[d] = 0; p[d] < extents[d]; ++p[d])
-            for (p[e] = 0; p[e] < extents[e]; ++p[e]) visit(p);
+    for (p[a] = 0; p[a] < extents[a]; ++p[a]) {
+      for (p[b] = 0; p[b] < extents[b]; ++p[b]) {
+        for (p[c] = 0; p[c] < extents[c]; ++p[c]) {
+          for (p[d] = 0; p[d] < extents[d]; ++p[d]) {
+            for (p[e] = 0; p[e] < extents[e]; ++p[e]) {
+              visit(p);
+            }
+          }
+        }
+      }
+    }
   }
 };
 

@@ -177,8 +177,9 @@ Allowed Pooling::allowed(const Taps& taps) const {
                             ? bits_of(type_, value_of(type_, bits) + direction * step)
                             : neighbour(type_, bits, direction * step);
       const double further = value_of(type_, next);
-      if (is_finite(further) && direction * (further - value) > 0 && !judge(taps, next).flaw)
+      if (is_finite(further) && direction * (further - value) > 0 && !judge(taps, next).flaw) {
         bits = next;
+      }
     }
     const double end = value_of(type_, bits);
     return end == 0 ? direction * 0.0 : end;

@@ -68,6 +68,8 @@ struct Tolerance {
   /// Tightens the bound instead, for taps that are small whole numbers and so have exact sums:
   /// a float average or L2 may be off by no more than a quarter of what a tap of 1 adds.
   bool whole_taps = false;
+
+  bool operator==(const Tolerance&) const = default;
 };
 
 /// The ways in which an output can be wrong.

@@ -57,8 +57,9 @@ double model_cycles(const Region& region, const Core& core) {
   double cycles = 0;
   std::size_t found = 0;
   for (std::string line; std::getline(summaries, line);) {
-    if (line.starts_with(kLabel))
+    if (line.starts_with(kLabel)) {
       cycles += signs.at(found++) * std::stod(line.substr(kLabel.size()));
+    }
   }
   if (found == 0 || found != signs.size()) {
     throw poolcheck::InputError(fmt::format("{} modelled {} of {} stretches of the trace",

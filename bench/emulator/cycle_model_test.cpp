@@ -1,6 +1,6 @@
 #include "emulator/cycle_model.h"
 
-#include "testing/errors.h"
+#include <gtest/gtest.h>
 
 namespace poolbench {
 namespace {
@@ -21,8 +21,9 @@ TEST(CycleModel, KnowsLatencyFromThroughput) {
 }
 
 TEST(CycleModel, ChargesACallAsABranch) {
-  for (const Core& core : kCores)
+  for (const Core& core : kCores) {
     EXPECT_LE(model_cycles(repeated(kCall), core), 100'000) << core.name;
+  }
 }
 
 TEST(HottestBlocks, ComeWithShareNameAndAssembly) {

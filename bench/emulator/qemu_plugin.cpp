@@ -7,11 +7,12 @@
 #include <cstring>
 #include <deque>
 #include <random>
-#include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "emulator/marker.h"
+#include "emulator/region_json.h"
 
 // Debian ships no header for QEMU's plug-in interface. This is the part of version 1 that we use.
 extern "C" {
@@ -39,22 +40,15 @@ namespace {
 
 constexpr int kNoRegisters = 0, kInlineAdd = 0;
 
-/// Straight-line code, which QEMU translates and runs as a unit.
-struct Block {
-  std::uint64_t runs = 0;
-  std::uint64_t address = 0;
-  const char* symbol = nullptr;
-  std::vector<std::uint32_t> code;
-};
+using Block = Region::Block;
 
 /// The instructions from `begin` to `end` of a region, of which the first `lead_in` do not count.
 struct Window {
   std::uint64_t begin = 0, end = 0, lead_in = 0;
-  std::vector<std::uint32_t> code;
+  Code code;
 };
 
 struct {
-  std::FILE* events = nullptr;
   bool can_trace = false;
   std::deque<Block> blocks;  // Translated code points into it, so nothing may move.
   std::uint64_t last_length = 0;
@@ -96,7 +90,9 @@ void trace_block(unsigned /*cpu*/, void* data) {
 void translate_block(PluginId /*id*/, qemu_plugin_tb* translation) {
   Block& block = state.blocks.emplace_back();
   block.address = qemu_plugin_tb_vaddr(translation);
-  block.symbol = qemu_plugin_insn_symbol(qemu_plugin_tb_get_insn(translation, 0));
+  if (const char* symbol = qemu_plugin_insn_symbol(qemu_plugin_tb_get_insn(translation, 0))) {
+    block.symbol = symbol;
+  }
   block.code.resize(qemu_plugin_tb_n_insns(translation));
   for (std::size_t i = 0; i < block.code.size(); ++i) {
     std::memcpy(&block.code[i], qemu_plugin_insn_data(qemu_plugin_tb_get_insn(translation, i)),
@@ -108,14 +104,6 @@ void translate_block(PluginId /*id*/, qemu_plugin_tb* translation) {
   }
 }
 
-void print_code(std::span<const std::uint32_t> code) {
-  std::fputs("\"code\":[", state.events);
-  for (std::size_t i = 0; i < code.size(); ++i) {
-    std::fprintf(state.events, "%s%u", i == 0 ? "" : ",", code[i]);
-  }
-  std::fputs("]}", state.events);
-}
-
 void begin_region(std::uint64_t windows) {
   for (Block& block : state.blocks) block.runs = 0;
   state.windows = spread_windows(state.last_length, windows);
@@ -123,26 +111,14 @@ void begin_region(std::uint64_t windows) {
 }
 
 void end_region() {
-  state.last_length = 0;
-  std::fputs(R"({"region":{"blocks":[)", state.events);
-  for (const Block& block : state.blocks) {
-    if (block.runs == 0) continue;
-    std::fprintf(state.events, R"(%s{"address":%lu,"runs":%lu,"symbol":"%s",)",
-                 state.last_length == 0 ? "" : ",", block.address, block.runs,
-                 block.symbol == nullptr ? "" : block.symbol);
-    print_code(block.code);
-    state.last_length += block.runs * block.code.size();
+  Region region;
+  std::ranges::copy_if(state.blocks, std::back_inserter(region.blocks), &Block::runs);
+  for (Window& window : std::exchange(state.windows, {})) {
+    region.windows.push_back({window.lead_in, std::move(window.code)});
   }
-  std::fputs(R"(],"windows":[)", state.events);
-  for (const Window& window : state.windows) {
-    std::fprintf(state.events, R"(%s{"lead_in":%lu,)", &window == state.windows.data() ? "" : ",",
-                 window.lead_in);
-    print_code(window.code);
-  }
-  std::fputs("]}}\n", state.events);
-  std::fflush(state.events);
-  state.windows.clear();
+  state.last_length = region.instructions();
   state.next_window = 0;
+  dprintf(kEventDescriptor, "%s\n", nlohmann::json{{"region", region}}.dump().c_str());
 }
 
 // A system call ends its block, so a region is made of whole blocks.
@@ -167,9 +143,8 @@ extern const int qemu_plugin_version = 1;
 int qemu_plugin_install(PluginId id, const void* /*info*/, int argc, char** argv) {
   using namespace poolbench;
   state.can_trace = argc > 0 && std::string_view(argv[0]) == "trace=on";
-  state.events = fdopen(kEventDescriptor, "w");
   qemu_plugin_register_vcpu_tb_trans_cb(id, translate_block);
   qemu_plugin_register_vcpu_syscall_cb(id, on_syscall);
-  return state.events == nullptr ? -1 : 0;
+  return 0;
 }
 }

@@ -66,6 +66,9 @@ void refuse_conflicts(const Job& job) {
         "host's poolbench with --metric instructions or --metric cycles");
   }
   if (!timed && job.threads != 1) throw InputError("only --metric time takes --threads");
+#ifndef _OPENMP
+  if (job.threads != 1) throw InputError("--threads needs a build with NEONPOOL_OPENMP");
+#endif
   if (!timed && !job.backend.empty() && job.backend != "neon" && job.backend != "portable") {
     throw InputError(fmt::format(
         "instructions and cycles are counted for the back ends neon and portable, not \"{}\"",
@@ -108,8 +111,9 @@ class Listener {
       keep_counted(row, 0, [](const Region& region) { return region.instructions(); });
     }
     for (const Core& core : kCores) {
-      if (row.metric != Metric::cycles || std::ranges::count(options_.cores, core.name) == 0)
+      if (row.metric != Metric::cycles || std::ranges::count(options_.cores, core.name) == 0) {
         continue;
+      }
       Row modelled = row;
       modelled.core = core.name;
       keep_counted(modelled, 1, [&](const Region& region) { return model_cycles(region, core); });

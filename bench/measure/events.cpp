@@ -5,6 +5,7 @@
 
 #include "cases/json.h"
 #include "emulator/marker.h"
+#include "emulator/region_json.h"
 #include "results/result_file.h"
 
 namespace poolbench {
@@ -13,29 +14,26 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, descriptors, metric, threads, libraries,
                                    device, kernel, left_out, checked_outputs, planning, repetitions,
                                    sample_seconds, windows)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Facts, context, versions)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Region::Block, address, runs, symbol, code)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Region::Window, lead_in, code)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Region, blocks, windows)
 
 namespace {
 
 using nlohmann::json;
 
-void send_line(const char* kind, const std::string& body) {
-  dprintf(kEventDescriptor, "{\"%s\":%s}\n", kind, body.c_str());
+void send_line(const char* kind, const poolcheck::JsonOutput& body) {
+  dprintf(kEventDescriptor, "%s\n", poolcheck::json_text({{kind, body}}).c_str());
 }
 
 }  // namespace
 
 void send(const Facts& facts) {
-  send_line("facts", json(facts).dump(-1, ' ', false, json::error_handler_t::replace));
+  send_line("facts", {{"context", facts.context}, {"versions", facts.versions}});
 }
-void send(const Running& running) { send_line("running", row_text(running.row)); }
-void send(const Row& row) { send_line("row", row_text(row)); }
-void send(const GoogleReport& report) { send_line("google", poolcheck::json_string(report.json)); }
-void send(CounterCheck /*check*/) { send_line("counter_check", "true"); }
-void send(Finished /*finished*/) { send_line("finished", "true"); }
-void send(const Refusal& refusal) { send_line("refusal", poolcheck::json_string(refusal.message)); }
+void send(const Running& running) { send_line("running", row_json(running.row)); }
+void send(const Row& row) { send_line("row", row_json(row)); }
+void send(const GoogleReport& report) { send_line("google", report.json); }
+void send(CounterCheck /*check*/) { send_line("counter_check", true); }
+void send(Finished /*finished*/) { send_line("finished", true); }
+void send(const Refusal& refusal) { send_line("refusal", refusal.message); }
 
 Event parse_event(std::string_view line) {
   const json event = json::parse(line);

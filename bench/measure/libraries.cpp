@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "cases/input_error.h"
+#include "cases/matcher.h"
 #include "measure/stream.h"
 #include "subjects/select.h"
-#include "suite/matcher.h"
 #include "system/machine.h"
 
 namespace poolbench {
@@ -31,7 +31,7 @@ void add_plugin(std::vector<Library>& libraries, const std::filesystem::path& fi
 }
 
 void narrow_kernels(Libraries& libraries, const std::string& expression) {
-  const auto matches = matcher("--kernel", expression);
+  const auto matches = poolcheck::matcher("--kernel", expression);
   const auto narrow = [&](Library& library) {
     if (std::ranges::none_of(library.kernels, matches, &Subject::name)) return false;
     std::erase_if(library.kernels, [&](const Subject& kernel) { return !matches(kernel.name); });

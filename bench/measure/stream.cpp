@@ -90,7 +90,9 @@ poolcheck::Subject stream_subject(const std::string& name, void (*move)(Share)) 
         move({from, to, reads, writes});
         return neonpool::Status();
       }
+#ifdef _OPENMP
 #pragma omp parallel for num_threads(threads)
+#endif
       for (int i = 0; i < threads; ++i) {
         const std::size_t read = reads * i / threads, written = writes * i / threads;
         move({from + read, to + written, reads * (i + 1) / threads - read,

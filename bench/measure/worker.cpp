@@ -112,7 +112,7 @@ class Contest {
     if (kernel.library != kFloor) {
       const auto mismatch = kernel.library == kOurs
                                 ? workload_->reference_mismatch(job_.checked_outputs)
-                                : workload_->mismatch(kernel.conventions);
+                                : workload_->mismatch(kernel.conventions.results);
       if (mismatch) return turn_away(Outcome::wrong, *mismatch);
     }
     Entrant& entrant = entrants_.emplace_back(Entrant{row});

@@ -14,6 +14,7 @@
 #include "cases/geometry.h"
 #include "cases/input_error.h"
 #include "neonpool/plan.h"
+#include "reference/number.h"
 #include "reference/reference.h"
 
 namespace poolbench {
@@ -54,10 +55,9 @@ std::vector<std::byte> one_period(Type type) {
   std::shuffle(ranks.begin(), ranks.end(), std::minstd_rand(kPeriod));
   std::vector<std::byte> bytes(kPeriod * element_size(type));
   for (std::size_t i = 0; i < kPeriod; ++i) {
-    const std::uint32_t bits =
-        neonpool::is_quantized(type)
-            ? ranks[i]
-            : poolcheck::element_bits(type, (2.0 * ranks[i] + 0.5) / kPeriod - 1);
+    const std::uint32_t bits = neonpool::is_quantized(type)
+                                   ? ranks[i]
+                                   : reference::bits_of(type, (2.0 * ranks[i] + 0.5) / kPeriod - 1);
     std::memcpy(&bytes[i * element_size(type)], &bits, element_size(type));
   }
   return bytes;
@@ -72,26 +72,15 @@ void fill(std::span<std::byte> tensor, Type type) {
   }
 }
 
-/// The most real taps in a window.
-double window_size(const Description& description) {
-  if (description.adaptive.empty()) {
-    return element_count(poolcheck::with_explicit_window(description).kernel);
-  }
-  double taps = 1;
-  for (std::size_t axis = 0; axis < description.adaptive.size(); ++axis) {
-    taps *= std::ceil(1.0 * description.shape[2 + axis] / description.adaptive[axis]) + 1;
-  }
-  return taps;
-}
-
 /// How far another library's element may be from ours, for inputs within (-1, 1).
-double allowed_distance(const Description& description, const poolcheck::Conventions& conventions) {
+double allowed_distance(const Description& description, const reference::Tolerance& declared) {
   const bool requantizes =
       description.output_quant.value_or(description.input_quant) != description.input_quant;
   if (description.op == Op::unpool || (description.op == Op::max && !requantizes)) return 0;
-  if (neonpool::is_quantized(description.type)) return std::floor(1 + conventions.code_slack);
-  const double bound = (window_size(description) + 4) * 0x1p-24;
-  return bound * (1 + conventions.error_scale) + (description.type == Type::f16 ? 0x1p-11 : 0);
+  if (neonpool::is_quantized(description.type)) return std::floor(1 + declared.code_slack);
+  const auto taps = static_cast<double>(element_count(poolcheck::largest_window(description)));
+  const double bound = (taps + 4) * 0x1p-24;
+  return bound * (1 + declared.error_scale) + (description.type == Type::f16 ? 0x1p-11 : 0);
 }
 
 /// Flat unpooling needs no geometry. Its values most likely come from windows that tile the tensor;
@@ -179,22 +168,22 @@ void Workload::keep_as_expected() {
   expected_.assign(output_.get(), output_.get() + output_bytes_);
 }
 
-std::optional<std::string> Workload::mismatch(const poolcheck::Conventions& conventions) const {
+std::optional<std::string> Workload::mismatch(const reference::Tolerance& declared) const {
   if (std::memcmp(expected_.data(), output_.get(), output_bytes_) == 0) return std::nullopt;
   const Type type = description_.type;
-  const double allowed = allowed_distance(description_, conventions);
+  const double allowed = allowed_distance(description_, declared);
   for (std::size_t i = 0; i < outputs_; ++i) {
     const std::uint32_t ours = bits_at(expected_.data(), element_size(type), i);
     const std::uint32_t theirs = bits_at(output_.get(), element_size(type), i);
-    if (ours == theirs || std::abs(poolcheck::element_value(type, ours) -
-                                   poolcheck::element_value(type, theirs)) <= allowed) {
+    if (ours == theirs ||
+        std::abs(reference::value_of(type, ours) - reference::value_of(type, theirs)) <= allowed) {
       continue;
     }
     return fmt::format("element {} is {}, where ours is {}", i,
                        poolcheck::element_text(type, theirs), poolcheck::element_text(type, ours));
   }
   // Only `f32` data are free of ties.
-  if (tensors_.output_indices == nullptr || (conventions.any_tie_winner && type != Type::f32)) {
+  if (tensors_.output_indices == nullptr || (declared.any_tie_winner && type != Type::f32)) {
     return std::nullopt;
   }
   const std::byte* kept =

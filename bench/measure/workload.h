@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "neonpool/description.h"
-#include "subjects/subject.h"
+#include "reference/reference.h"
 
 namespace poolbench {
 
@@ -31,8 +31,8 @@ class Workload {
   /// Keeps the output now there as the one that others must match.
   void keep_as_expected();
   /// How the output now there departs from the kept one, by more than two results within the
-  /// contract and these conventions can.
-  std::optional<std::string> mismatch(const poolcheck::Conventions& conventions) const;
+  /// contract and what the library declares can.
+  std::optional<std::string> mismatch(const reference::Tolerance& declared) const;
 
  private:
   using Buffer = std::unique_ptr<std::byte, decltype(&std::free)>;

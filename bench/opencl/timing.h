@@ -12,7 +12,7 @@ namespace poolbench {
 /// Each sample is the seconds of one call.
 struct DeviceTimings {
   std::string device, driver;  ///< The device's name, and its driver's version.
-  std::string kernel;          ///< "opencl/nhwc_tiles".
+  std::string kernel;          ///< "opencl/unrolled".
   /// The pooling alone, on tensors that are already on the device.
   std::vector<double> pooling;
   /// A device-to-device copy that moves as many bytes, reads and writes together. Its samples are

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include "cases/names.h"
 #include "report/report.h"
 #include "results/result_file.h"
@@ -11,9 +13,7 @@ namespace {
 std::string cell(std::string_view text) {
   const std::size_t first = text.find_first_not_of(' ');
   const bool formula = first != std::string_view::npos && text.find_first_of("=+-@\t\r\n") == first;
-  std::string quoted = formula ? "\"'" : "\"";
-  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
+  return (formula ? "\"'" : "\"") + boost::replace_all_copy(std::string(text), "\"", "\"\"") + '"';
 }
 
 }  // namespace

@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <nlohmann/json.hpp>
 
 #include "cases/input_error.h"
+#include "cases/json.h"
 #include "cases/names.h"
 #include "embedded.h"
 #include "report/report.h"
@@ -11,18 +13,18 @@
 namespace poolbench {
 namespace {
 
-using nlohmann::json;
+using poolcheck::JsonOutput;
 using poolcheck::name_of;
 
-json to_data(const Line& line) {
-  json rows = json::array();
+JsonOutput to_data(const Line& line) {
+  JsonOutput rows = JsonOutput::array();
   for (const auto& [library, row] : line.rows) {
     rows.push_back({{"library", library},
                     {"kernel", row->kernel},
                     {"outcome", name_of(row->outcome)},
                     {"detail", row->detail},
-                    {"value", row->measured() ? json(row->value) : json()},
-                    {"noise", row->samples.empty() ? json() : json(noise(*row))}});
+                    {"value", row->measured() ? JsonOutput(row->value) : JsonOutput()},
+                    {"noise", row->samples.empty() ? JsonOutput() : JsonOutput(noise(*row))}});
   }
   return {{"descriptor", line.descriptor},
           {"layer", line.layer},
@@ -36,10 +38,10 @@ json to_data(const Line& line) {
 
 /// JSON without a "<", so that no name can end the script element that holds it.
 std::string page_data(const std::vector<Results>& files) {
-  json editions = json::array();
+  JsonOutput editions = JsonOutput::array();
   for (const Results& file : files) {
     for (const Standings& standings : standings_of(file)) {
-      json lines = json::array();
+      JsonOutput lines = JsonOutput::array();
       for (const Line& line : standings.lines) lines.push_back(to_data(line));
       editions.push_back({{"title", standings.title()},
                           {"metric", name_of(standings.metric)},
@@ -51,11 +53,7 @@ std::string page_data(const std::vector<Results>& files) {
                           {"lines", lines}});
     }
   }
-  std::string text;
-  for (const char c : editions.dump(-1, ' ', false, json::error_handler_t::replace)) {
-    text += c == '<' ? "\\u003c" : std::string(1, c);
-  }
-  return text;
+  return boost::replace_all_copy(poolcheck::json_text(editions), "<", "\\u003c");
 }
 
 }  // namespace

@@ -12,7 +12,12 @@ const MOST_CONTESTS = 500;  // A browser's canvas can only be so tall.
 const byId = (id) => document.getElementById(id);
 /** The standings of each file, the oldest first. Those with one title make a history. */
 const editions = JSON.parse(byId('data').textContent);
-const state = {title: editions[0].title, sortBy: null, ascending: true, chosen: null};
+const state = {
+  title: editions[0].title,
+  sortBy: null,
+  ascending: true,
+  chosen: null
+};
 
 // Figures
 
@@ -32,11 +37,11 @@ function geometricMean(values) {
   return Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length);
 }
 
-const digits = (value) =>
-  value.toLocaleString('en', value < 1000 ? {maximumSignificantDigits: 3} : {maximumFractionDigits: 0});
+const digits = (value) => value.toLocaleString(
+    'en', value < 1000 ? {maximumSignificantDigits: 3} : {maximumFractionDigits: 0});
 const times = (value) => `${digits(value)}×`;
 const compact = (value) =>
-  value.toLocaleString('en', {notation: 'compact', maximumSignificantDigits: 3});
+    value.toLocaleString('en', {notation: 'compact', maximumSignificantDigits: 3});
 
 function scaled(value, step, units) {
   const power = Math.floor(Math.log(value) / Math.log(step) + 1e-9);
@@ -50,15 +55,27 @@ const size = (bytes) => scaled(bytes, 1024, ['B', 'KiB', 'MiB', 'GiB']);
 const METRICS = {
   time: {
     cost: (seconds) => scaled(seconds * 1e9, 1000, ['ns', 'µs', 'ms', 's']),
-    scale: 1e-9, bytes: 'GB/s', elements: 'Gelem/s', badge: '', unit: 'time',
+    scale: 1e-9,
+    bytes: 'GB/s',
+    elements: 'Gelem/s',
+    badge: '',
+    unit: 'time',
   },
   instructions: {
-    cost: compact, scale: 1, bytes: 'bytes/instr.', elements: 'elem./instr.',
-    badge: 'Counted, not timed', unit: 'instructions',
+    cost: compact,
+    scale: 1,
+    bytes: 'bytes/instr.',
+    elements: 'elem./instr.',
+    badge: 'Counted, not timed',
+    unit: 'instructions',
   },
   cycles: {
-    cost: compact, scale: 1, bytes: 'bytes/cycle', elements: 'elem./cycle',
-    badge: 'Modelled, not timed', unit: 'modelled cycles',
+    cost: compact,
+    scale: 1,
+    bytes: 'bytes/cycle',
+    elements: 'elem./cycle',
+    badge: 'Modelled, not timed',
+    unit: 'modelled cycles',
   },
 };
 
@@ -85,11 +102,16 @@ function logAxis(title, format, values) {
   const high = Math.ceil(Math.log2(most(values)) + 0.05);
   const step = Math.ceil((high - low) / 8);
   const ticks = [];
-  for (let power = Math.ceil(low / step) * step; power <= high; power += step) ticks.push(2 ** power);
+  for (let power = Math.ceil(low / step) * step; power <= high; power += step)
+    ticks.push(2 ** power);
   return {
-    type: 'logarithmic', min: 2 ** low, max: 2 ** high,
+    type: 'logarithmic',
+    min: 2 ** low,
+    max: 2 ** high,
     title: {display: true, text: title},
-    afterBuildTicks: (axis) => { axis.ticks = ticks.map((value) => ({value})); },
+    afterBuildTicks: (axis) => {
+      axis.ticks = ticks.map((value) => ({value}));
+    },
     ticks: {callback: format, maxRotation: 0},
     grid: {color: ({tick}) => themeColor(tick?.value === 1 ? '--faint' : '--line')},
   };
@@ -104,80 +126,109 @@ function draw(id, type, data, options, tooltip) {
   if (data.datasets.length === 0) return;
   const plugins = {tooltip: {callbacks: {label: tooltip}}, legend: {labels: {boxWidth: 12}}};
   new Chart(canvas, {
-    type, data, options: {...options, plugins, animation: false, maintainAspectRatio: false},
+    type,
+    data,
+    options: {...options, plugins, animation: false, maintainAspectRatio: false},
   });
 }
 
 // Sections. Each takes the view: an edition, its metric, and the lines that pass the filters.
 
 function showCards({edition, metric, lines}) {
-  const figure = (text, className, label, note) => element('div', {},
-      element('strong', {className}, text), label, element('small', {}, note));
-  const card = (title, ...figures) =>
-    element('div', {className: 'card'}, title, element('div', {className: 'figures'}, ...figures));
+  const figure = (text, className, label, note) =>
+      element('div', {}, element('strong', {className}, text), label, element('small', {}, note));
+  const card = (title, ...figures) => element(
+      'div', {className: 'card'}, title, element('div', {className: 'figures'}, ...figures));
   // The layouts stay apart: a peer that is slow in one should not flatter us in the other.
   const lead = (rival, layout) => {
-    const leads = known(lines.filter((line) => line.layout === layout).map((line) => leadOver(line, rival)));
+    const leads =
+        known(lines.filter((line) => line.layout === layout).map((line) => leadOver(line, rival)));
     if (leads.length === 0) return [];
     const mean = geometricMean(leads);
-    return figure(times(mean), mean >= 1 ? 'good' : 'bad', layout,
-        `ahead on ${leads.filter((each) => each > 1).length} of ${leads.length}\nworst ${times(least(leads))}`);
+    return figure(
+        times(mean), mean >= 1 ? 'good' : 'bad', layout,
+        `ahead on ${leads.filter((each) => each > 1).length} of ${leads.length}\nworst ${
+            times(least(leads))}`);
   };
   const cards = edition.rivals.map((rival) => {
     const figures = LAYOUTS.flatMap((layout) => lead(rival, layout));
-    return card(`Our lead over ${rival}`, ...(figures.length > 0 ? figures : ['nothing in common']));
+    return card(
+        `Our lead over ${rival}`, ...(figures.length > 0 ? figures : ['nothing in common']));
   });
   const distances = known(lines.map(overFloor));
   if (distances.length > 0) {
-    cards.push(card('Ours over the floor', figure(times(geometricMean(distances)), '', '',
-        `best ${times(least(distances))}\nworst ${times(most(distances))}`)));
+    cards.push(card(
+        'Ours over the floor',
+        figure(
+            times(geometricMean(distances)), '', '',
+            `best ${times(least(distances))}\nworst ${times(most(distances))}`)));
   }
   const rates = known(lines.map((line) => rate(metric, line.bytes, valueOf(line, OURS))));
   if (rates.length > 0) {
-    cards.push(card('Our throughput', figure(digits(geometricMean(rates)), '', metric.bytes,
-        `best ${digits(most(rates))}`)));
+    cards.push(card(
+        'Our throughput',
+        figure(digits(geometricMean(rates)), '', metric.bytes, `best ${digits(most(rates))}`)));
   }
   byId('cards').replaceChildren(...cards);
 }
 
 function drawLeads(id, labels, {edition}, leadsOver, indexAxis) {
-  const datasets = edition.rivals.map((rival, index) =>
-    ({label: rival, data: leadsOver(rival), backgroundColor: color(index), base: 1, maxBarThickness: indexAxis === 'x' ? 22 : 10}));
-  const leads = logAxis('peer over ours', times, [1, ...known(datasets.flatMap((set) => set.data))]);
+  const datasets = edition.rivals.map((rival, index) => ({
+                                        label: rival,
+                                        data: leadsOver(rival),
+                                        backgroundColor: color(index),
+                                        base: 1,
+                                        maxBarThickness: indexAxis === 'x' ? 22 : 10
+                                      }));
+  const leads =
+      logAxis('peer over ours', times, [1, ...known(datasets.flatMap((set) => set.data))]);
   const names = {grid: {display: false}, ticks: {autoSkip: false}};
   const scales = indexAxis === 'x' ? {x: names, y: leads} : {x: leads, y: names};
-  draw(id, 'bar', {labels, datasets}, {indexAxis, scales, skipNull: true},
+  draw(
+      id, 'bar', {labels, datasets}, {indexAxis, scales, skipNull: true},
       (item) => `${item.dataset.label}: ${item.raw === null ? 'no value' : times(item.raw)}`);
 }
 
 function showMeans(view) {
   const groups = LAYOUTS
-      .flatMap((layout) => ['f32', 'f16', 'u8', 's8'].map((type) => ({
-        label: [type, layout],
-        lines: view.lines.filter((line) => line.layout === layout && line.type === type),
-      })))
-      .filter((group) => group.lines.length > 0);
-  drawLeads('means', groups.map((group) => group.label), view,
-      (rival) => groups.map((group) => geometricMean(known(group.lines.map((line) => leadOver(line, rival))))),
+                     .flatMap(
+                         (layout) => ['f32', 'f16', 'u8', 's8'].map(
+                             (type) => ({
+                               label: [type, layout],
+                               lines: view.lines.filter(
+                                   (line) => line.layout === layout && line.type === type),
+                             })))
+                     .filter((group) => group.lines.length > 0);
+  drawLeads(
+      'means', groups.map((group) => group.label), view,
+      (rival) => groups.map(
+          (group) => geometricMean(known(group.lines.map((line) => leadOver(line, rival))))),
       'x');
 }
 
 function showContests(view) {
   const closest = (line) => least(known(view.edition.rivals.map((rival) => leadOver(line, rival))));
-  const all = view.lines.filter((line) => closest(line) < Infinity).sort((a, b) => closest(a) - closest(b));
+  const all =
+      view.lines.filter((line) => closest(line) < Infinity).sort((a, b) => closest(a) - closest(b));
   const lines = all.slice(0, byId('every').checked ? MOST_CONTESTS : FEW_CONTESTS);
   byId('every-label').hidden = all.length <= FEW_CONTESTS;
   byId('contests').parentElement.style.height = `${100 + lines.length * 26}px`;
-  drawLeads('contests', lines.map((line) => line.descriptor), view,
+  drawLeads(
+      'contests', lines.map((line) => line.descriptor), view,
       (rival) => lines.map((line) => leadOver(line, rival)), 'y');
 }
 
 /** Each series is a label, a colour, its lines, and the height of a line. */
 function drawBySize(id, title, format, series, alwaysShown) {
-  const datasets = series.map(([label, backgroundColor, lines, height]) => ({
-    label, backgroundColor, pointRadius: 4, borderWidth: 0,
-    data: lines.map((line) => ({x: line.bytes, y: height(line), line})).filter(({x, y}) => x && y),
-  }));
+  const datasets = series.map(
+      ([label, backgroundColor, lines, height]) => ({
+        label,
+        backgroundColor,
+        pointRadius: 4,
+        borderWidth: 0,
+        data: lines.map((line) => ({x: line.bytes, y: height(line), line})).filter(({x,
+                                                                                     y}) => x && y),
+      }));
   const points = datasets.flatMap((set) => set.data);
   const scales = {
     x: logAxis('bytes moved by one call', size, points.map(({x}) => x)),
@@ -187,19 +238,22 @@ function drawBySize(id, title, format, series, alwaysShown) {
 }
 
 function showFloor({lines}) {
-  const series = ['max', 'avg', 'l2', 'unpool'].map((op, index) =>
-    [op, `${color(index)}cc`, lines.filter((line) => line.op === op), overFloor]);
+  const series = ['max', 'avg', 'l2', 'unpool'].map(
+      (op, index) => [op, `${color(index)}cc`, lines.filter((line) => line.op === op), overFloor]);
   drawBySize('floor', 'ours over stream', times, series, [1]);
 }
 
 function showThroughput({edition, metric, lines}) {
   const series = (library, shade) =>
-    [library, shade, lines, (line) => rate(metric, line.bytes, valueOf(line, library))];
-  drawBySize('throughput', metric.bytes, digits, [
-    series(OURS, themeColor('--text')),
-    ...edition.rivals.map((rival, index) => series(rival, `${color(index)}aa`)),
-    series(FLOOR, `${GREY}88`),
-  ], []);
+      [library, shade, lines, (line) => rate(metric, line.bytes, valueOf(line, library))];
+  drawBySize(
+      'throughput', metric.bytes, digits,
+      [
+        series(OURS, themeColor('--text')),
+        ...edition.rivals.map((rival, index) => series(rival, `${color(index)}aa`)),
+        series(FLOOR, `${GREY}88`),
+      ],
+      []);
 }
 
 function showHistory({edition, history, metric, lines}) {
@@ -208,12 +262,20 @@ function showHistory({edition, history, metric, lines}) {
   byId('history-note').textContent = chosen.length > 0 ?
       `${state.chosen}. Lower is better.` :
       'Geometric means; lower is better. Choose a row of the table to follow it alone.';
-  const pastLines = history.map((past) => new Map(past.lines.map((line) => [line.descriptor, line])));
-  const trend = (library) => pastLines.map((past) => geometricMean(known(
-      followed.filter((line) => past.has(line.descriptor))
-          .map((line) => divide(valueOf(past.get(line.descriptor), library), valueOf(line, library))))));
-  const series = (label, shade) =>
-    ({label, data: history.length > 1 ? trend(label) : [], borderColor: shade, backgroundColor: shade});
+  const pastLines =
+      history.map((past) => new Map(past.lines.map((line) => [line.descriptor, line])));
+  const trend = (library) => pastLines.map(
+      (past) => geometricMean(known(
+          followed.filter((line) => past.has(line.descriptor))
+              .map(
+                  (line) => divide(
+                      valueOf(past.get(line.descriptor), library), valueOf(line, library))))));
+  const series = (label, shade) => ({
+    label,
+    data: history.length > 1 ? trend(label) : [],
+    borderColor: shade,
+    backgroundColor: shade
+  });
   const datasets = [
     series(OURS, themeColor('--text')),
     ...edition.rivals.map((rival, index) => series(rival, color(index))),
@@ -221,9 +283,13 @@ function showHistory({edition, history, metric, lines}) {
   ];
   const y = {
     title: {display: true, text: `${metric.unit} over the shown run's`},
-    ticks: {callback: times}, suggestedMin: 0.9, suggestedMax: 1.1,
+    ticks: {callback: times},
+    suggestedMin: 0.9,
+    suggestedMax: 1.1,
   };
-  draw('history', 'line', {labels: history.map((past) => (past.commit || past.source).slice(-24)), datasets},
+  draw(
+      'history', 'line',
+      {labels: history.map((past) => (past.commit || past.source).slice(-24)), datasets},
       {scales: {y}}, (item) => `${item.dataset.label}: ${times(item.raw)}`);
 }
 
@@ -235,26 +301,46 @@ function columnsOf({edition, metric}) {
     {title: 'layer', value: (line) => line.layer || null},
     {title: 'kernel', value: (line) => rowOf(line, OURS)?.kernel || null},
     {title: 'ours', value: ours, format: metric.cost, library: OURS},
-    {title: 'noise', value: (line) => rowOf(line, OURS)?.noise ?? null,
-      format: (noise) => `±${(100 * noise).toFixed(1)}%`},
-    ...edition.rivals.map((rival) =>
-      ({title: rival, value: (line) => leadOver(line, rival), format: times, library: rival, isLead: true})),
+    {
+      title: 'noise',
+      value: (line) => rowOf(line, OURS)?.noise ?? null,
+      format: (noise) => `±${(100 * noise).toFixed(1)}%`
+    },
+    ...edition.rivals.map((rival) => ({
+                            title: rival,
+                            value: (line) => leadOver(line, rival),
+                            format: times,
+                            library: rival,
+                            isLead: true
+                          })),
     {title: 'ours/stream', value: overFloor, format: times, library: FLOOR},
     {title: metric.bytes, value: (line) => rate(metric, line.bytes, ours(line)), format: digits},
-    {title: metric.elements, value: (line) => rate(metric, line.elements, ours(line)), format: digits},
-  ].filter((column) => edition.lines.some((line) => column.value(line) !== null || rowOf(line, column.library)));
+    {
+      title: metric.elements,
+      value: (line) => rate(metric, line.elements, ours(line)),
+      format: digits
+    },
+  ]
+      .filter(
+          (column) => edition.lines.some(
+              (line) => column.value(line) !== null || rowOf(line, column.library)));
 }
 
 function cellOf(column, line, metric) {
   const value = column.value(line);
   if (!column.format) return element('td', {className: 'text'}, value ?? '');
   const row = rowOf(line, column.library);
-  if (row?.value === null) return element('td', {className: 'absent', title: row.detail}, row.outcome);
+  if (row?.value === null)
+    return element('td', {className: 'absent', title: row.detail}, row.outcome);
   if (value === null) return element('td', {}, row ? metric.cost(row.value) : '');
-  return element('td', {
-    className: !column.isLead ? '' : value >= 1 ? 'good' : 'bad',
-    title: row ? `${row.kernel} ${metric.cost(row.value)}` : '',
-  }, column.format(value));
+  return element(
+      'td', {
+        className: !column.isLead ? '' :
+            value >= 1            ? 'good' :
+                                    'bad',
+        title: row ? `${row.kernel} ${metric.cost(row.value)}` : '',
+      },
+      column.format(value));
 }
 
 function showTable(view) {
@@ -269,25 +355,36 @@ function showTable(view) {
       return (state.ascending ? 1 : -1) * (sorted.format ? a - b : collator.compare(a, b));
     });
   }
-  const heading = (column, index) => element('th', {
-    className: column.format ? '' : 'text',
-    ariaSort: column !== sorted ? null : state.ascending ? 'ascending' : 'descending',
-  }, element('button', {
-    type: 'button',
-    onclick: () => {
-      Object.assign(state, {sortBy: index, ascending: column !== sorted || !state.ascending});
-      showTable(view);
-    },
-  }, column.title));
+  const heading = (column, index) => element(
+      'th', {
+        className: column.format ? '' : 'text',
+        ariaSort: column !== sorted ? null :
+            state.ascending         ? 'ascending' :
+                                      'descending',
+      },
+      element(
+          'button', {
+            type: 'button',
+            onclick: () => {
+              Object.assign(
+                  state, {sortBy: index, ascending: column !== sorted || !state.ascending});
+              showTable(view);
+            },
+          },
+          column.title));
   const follow = (line) => {
     state.chosen = state.chosen === line.descriptor ? null : line.descriptor;
     showHistory(view);
     showTable(view);
   };
   byId('table').tHead.replaceChildren(element('tr', {}, ...columns.map(heading)));
-  byId('table').tBodies[0].replaceChildren(...lines.map((line) => element('tr',
-      {className: line.descriptor === state.chosen ? 'chosen' : '', onclick: () => follow(line)},
-      ...columns.map((column) => cellOf(column, line, view.metric)))));
+  byId('table').tBodies[0].replaceChildren(...lines.map(
+      (line) => element(
+          'tr', {
+            className: line.descriptor === state.chosen ? 'chosen' : '',
+            onclick: () => follow(line)
+          },
+          ...columns.map((column) => cellOf(column, line, view.metric)))));
 }
 
 // The page
@@ -316,7 +413,9 @@ function show() {
   byId('count').textContent = `${view.lines.length} of ${edition.lines.length} configurations`;
   Chart.defaults.color = themeColor('--faint');
   Chart.defaults.borderColor = themeColor('--line');
-  for (const section of [showCards, showMeans, showFloor, showContests, showThroughput, showHistory, showTable]) {
+  for (const section
+           of [showCards, showMeans, showFloor, showContests, showThroughput, showHistory,
+               showTable]) {
     section(view);
   }
 }
@@ -325,7 +424,8 @@ function chooseTitle(title) {
   Object.assign(state, {title, sortBy: null});
   for (const tab of byId('tabs').children) tab.ariaPressed = tab.textContent === title;
   const history = historyOf(title);
-  setOptions(byId('edition'),
+  setOptions(
+      byId('edition'),
       history.map((edition, index) => [index, `${edition.source} ${edition.commit}`]).reverse());
   byId('edition-label').hidden = history.length === 1;
   show();
@@ -334,14 +434,25 @@ function chooseTitle(title) {
 function start() {
   const theme = document.documentElement.dataset;
   const prefersDark = matchMedia('(prefers-color-scheme: dark)');
-  const setTheme = (dark) => { theme.theme = dark ? 'dark' : 'light'; };
+  const setTheme = (dark) => {
+    theme.theme = dark ? 'dark' : 'light';
+  };
   setTheme(prefersDark.matches);
-  prefersDark.onchange = () => { setTheme(prefersDark.matches); show(); };
-  byId('theme').onclick = () => { setTheme(theme.theme !== 'dark'); show(); };
+  prefersDark.onchange = () => {
+    setTheme(prefersDark.matches);
+    show();
+  };
+  byId('theme').onclick = () => {
+    setTheme(theme.theme !== 'dark');
+    show();
+  };
   byId('filters').oninput = byId('every').onchange = show;
   byId('filters').onsubmit = (event) => event.preventDefault();
-  byId('tabs').append(...distinct(editions.map((edition) => edition.title)).map((title) =>
-    element('button', {type: 'button', onclick: () => chooseTitle(title)}, title)));
+  byId('tabs').append(
+      ...distinct(editions.map((edition) => edition.title))
+          .map(
+              (title) =>
+                  element('button', {type: 'button', onclick: () => chooseTitle(title)}, title)));
   chooseTitle(state.title);
 }
 

@@ -1,14 +1,13 @@
 #include "report/report.h"
 
-#include <cstdlib>
-#include <filesystem>
-
 #include "cases/files.h"
 #include "system/process.h"
-#include "testing/errors.h"
+#include "testing/support.h"
 
 namespace poolbench {
 namespace {
+
+using poolcheck::contains;
 
 constexpr const char* kHostile = "=</script><img src=x>|\"\033[2J";
 
@@ -71,11 +70,11 @@ constexpr const char* kReader = R"(<script>
 </script>)";
 
 TEST(Report, WorksInABrowser) {
-  const auto folder =
-      std::filesystem::path(testing::TempDir()) / ("poolbench-page-" + std::to_string(getpid()));
-  poolcheck::write_file(folder / "report.html", html_report({sample(1.5), sample()}) + kReader);
-  const std::string page = output_of({POOLBENCH_BROWSER, "--dump-dom", folder / "report.html"});
-  std::filesystem::remove_all(folder);
+  const poolcheck::ScratchFolder folder;
+  poolcheck::write_file(folder.path / "report.html",
+                        html_report({sample(1.5), sample()}) + kReader);
+  const std::string page =
+      output_of({POOLBENCH_BROWSER, "--dump-dom", folder.path / "report.html"});
   // The third card is the cube root of 24/100 * 24/300 * 6/50.
   EXPECT_EQ(page.substr(page.find("cards "), page.find("</html>") - page.find("cards ")),
             "cards 4×,5×,0.132; badge Modelled, not timed; charts 5; images 0; history 1.50,1.00; "

@@ -26,8 +26,9 @@ std::vector<Ratio> ratios_of(const Standings& standings) {
     ratios.push_back({rival + "/ours", rival,
                       [rival](const Line& line) { return line.lead_over(rival); }, true});
   }
-  if (standings.has_floor())
+  if (standings.has_floor()) {
     ratios.push_back({"ours/stream", std::string(kFloor), &Line::over_floor});
+  }
   if (standings.metric == Metric::instructions) {
     ratios.push_back({"ours/yardstick", "", &Line::over_yardstick});
   }

@@ -15,8 +15,9 @@ Table history(const std::vector<Edition>& editions) {
   Table table{
       .columns = {{"file", kLeft}, {"commit", kLeft}, {"date", kLeft}, {"ours/latest"}, {"of"}}};
   std::map<std::string, std::optional<double>> latest;
-  for (const Line& line : editions.back().standings.lines)
+  for (const Line& line : editions.back().standings.lines) {
     latest[line.descriptor] = line.value(kOurs);
+  }
   for (const auto& [file, standings] : editions) {
     std::vector<double> ratios;
     for (const Line& line : standings.lines) {

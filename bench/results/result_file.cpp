@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <limits>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -18,12 +19,16 @@ namespace poolbench {
 namespace {
 
 using poolcheck::InputError;
-using poolcheck::json_string;
+using poolcheck::json_text;
 using poolcheck::JsonField;
+using poolcheck::JsonOutput;
 using poolcheck::name_of;
 
 // Ratios and sums of such numbers stay finite.
 constexpr double kSmallest = 1e-30, kLargest = 1e30;
+
+// A report has a column or a tab for each, and so grows with their number times the rows.
+constexpr std::size_t kMostContestants = 64;
 
 double amount(const JsonField& field, double least) {
   const auto& value = field.json();
@@ -43,13 +48,6 @@ std::map<std::string, std::string> as_texts(const std::optional<JsonField>& obje
     texts[item.key()] = value.is_string() ? value.get<std::string>() : value.dump();
   }
   return texts;
-}
-
-std::string members(const std::map<std::string, std::string>& texts) {
-  std::vector<std::string> all;
-  all.reserve(texts.size());
-  for (const auto& [key, text] : texts) all.push_back(json_string(key) + ": " + json_string(text));
-  return fmt::to_string(fmt::join(all, ", "));
 }
 
 }  // namespace
@@ -88,48 +86,51 @@ Row parse_row(const nlohmann::json& object) {
   return row;
 }
 
-std::string row_text(const Row& row) {
-  std::string text = "{\"descriptor\": " + json_string(row.descriptor);
-  const auto add_text = [&](std::string_view key, std::string_view value) {
-    if (!value.empty()) text += fmt::format(", \"{}\": {}", key, json_string(value));
+JsonOutput row_json(const Row& row) {
+  JsonOutput object{{"descriptor", row.descriptor}};
+  const auto add = [&](const char* key, const auto& value) {
+    if (!value.empty()) object[key] = value;
   };
-  const auto add_number = [&](std::string_view key, std::optional<double> value) {
-    if (value) text += fmt::format(", \"{}\": {}", key, *value);
+  const auto add_amount = [&](const char* key, std::optional<double> value) {
+    if (value) object[key] = *value;
   };
-  add_text("library", row.library);
-  add_text("kernel", row.kernel);
-  add_text("backend", row.backend);
-  add_text("core", row.core);
-  add_number("threads", row.threads);
-  add_text("metric", name_of(row.metric));
+  object["library"] = row.library;
+  add("kernel", row.kernel);
+  add("backend", row.backend);
+  add("core", row.core);
+  object["threads"] = row.threads;
+  object["metric"] = name_of(row.metric);
   if (row.measured()) {
-    add_number("value", row.value);
-    add_number("bytes", traffic_of(description_of(row.descriptor)).bytes());
+    object["value"] =
+        row.metric == Metric::time ? JsonOutput(row.value) : JsonOutput(std::llround(row.value));
+    object["bytes"] = std::llround(traffic_of(description_of(row.descriptor)).bytes());
   } else {
-    add_text("outcome", name_of(row.outcome));
-    add_text("detail", row.detail);
+    object["outcome"] = name_of(row.outcome);
+    add("detail", row.detail);
   }
-  add_text("layer", row.layer);
-  add_number("planning", row.planning);
-  add_number("upload", row.upload);
-  add_number("download", row.download);
-  add_number("workspace_bytes", row.workspace_bytes);
-  if (!row.samples.empty()) {
-    text += fmt::format(R"(, "noise": {:.3g}, "samples": [{}])", noise(row),
-                        fmt::join(row.samples, ", "));
-  }
-  if (!row.probes.empty())
-    text += fmt::format(R"(, "probes": [{:.3g}])", fmt::join(row.probes, ", "));
-  return text + '}';
+  add("layer", row.layer);
+  add_amount("planning", row.planning);
+  add_amount("upload", row.upload);
+  add_amount("download", row.download);
+  add_amount("workspace_bytes", row.workspace_bytes);
+  if (!row.samples.empty()) object["noise"] = noise(row);
+  add("samples", row.samples);
+  add("probes", row.probes);
+  return object;
 }
 
 Results parse_results(std::string_view text, const std::string& source,
                       const poolcheck::Limits& limits) {
   Results results{.source = source};
   std::set<std::tuple<Metric, std::string, int, std::string, std::string, std::string>> seen;
+  std::set<std::pair<std::string, std::string>> contestants;
   const auto add_row = [&](const JsonField& fields) {
     const Row& row = results.rows.emplace_back(parse_row(fields.json()));
     if (row.measured()) amount(fields.at("value"), kSmallest);
+    contestants.emplace(row.library, row.backend);
+    if (contestants.size() > kMostContestants) {
+      throw InputError(fmt::format("more than {} libraries and back ends", kMostContestants));
+    }
     if (!seen.emplace(row.identity()).second) {
       throw InputError(fmt::format("a second row for {} on \"{}\"", poolcheck::excerpt(row.library),
                                    row.descriptor));
@@ -152,12 +153,12 @@ Results read_results(const std::filesystem::path& path, const poolcheck::Limits&
 std::string results_text(const Results& results) {
   std::vector<std::string> measured, skipped;
   for (const Row& row : results.rows) {
-    (row.measured() ? measured : skipped).push_back("\n  " + row_text(row));
+    (row.measured() ? measured : skipped).push_back("\n  " + json_text(row_json(row)));
   }
   return fmt::format(
-      "{{\"format\": 1,\n \"context\": {{{}}},\n \"versions\": {{{}}},\n \"results\": [{}],\n"
+      "{{\"format\": 1,\n \"context\": {},\n \"versions\": {},\n \"results\": [{}],\n"
       " \"skipped\": [{}]}}\n",
-      members(results.context), members(results.versions), fmt::join(measured, ","),
+      json_text(results.context), json_text(results.versions), fmt::join(measured, ","),
       fmt::join(skipped, ","));
 }
 

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <filesystem>
-#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
 
+#include "cases/json.h"
 #include "cases/limits.h"
 #include "results/results.h"
 
@@ -19,7 +19,7 @@ Results read_results(const std::filesystem::path& path, const poolcheck::Limits&
 std::string results_text(const Results& results);
 
 /// One row, as in a file. It also travels this way from the worker.
-std::string row_text(const Row& row);
+poolcheck::JsonOutput row_json(const Row& row);
 Row parse_row(const nlohmann::json& object);
 
 /// The description of a descriptor that a result holds. Nothing is run, so no size is too large.

@@ -1,10 +1,14 @@
 #include "results/comparison.h"
 #include "results/result_file.h"
 #include "results/standings.h"
-#include "testing/errors.h"
+#include "testing/support.h"
 
 namespace poolbench {
 namespace {
+
+using poolcheck::contains;
+using poolcheck::refusal_of;
+using poolcheck::Refusals;
 
 constexpr const char* kLayer = "max f32 nhwc 1x64x112x112 k=3x3 s=2x2 p=1x1";
 constexpr const char* kOther = "avg u8 nchw 1x8x7x7 global";
@@ -78,6 +82,15 @@ TEST(Results, BadFilesNameThePlace) {
   for (const auto& [text, cause] : refusals) {
     EXPECT_TRUE(contains(refusal_of([&] { parse_results(text, "r.json"); }), cause));
   }
+}
+
+TEST(Results, RefusesMoreLibrariesThanAReportCanShow) {
+  Results results;
+  for (int i = 0; i < 64; ++i) results.rows.push_back(counted(1, std::to_string(i).c_str()));
+  EXPECT_EQ(parse_results(results_text(results), "r.json").rows.size(), 64);
+  results.rows.push_back(counted(1));
+  EXPECT_TRUE(contains(refusal_of([&] { parse_results(results_text(results), "r.json"); }),
+                       "results[64]: more than 64 libraries"));
 }
 
 TEST(Standings, APeerStandsBesideEachOfOurBackEndsButNotTheDevice) {

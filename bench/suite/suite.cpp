@@ -8,9 +8,9 @@
 
 #include "cases/descriptor.h"
 #include "cases/input_error.h"
+#include "cases/matcher.h"
 #include "cases/text.h"
 #include "results/fields.h"
-#include "suite/matcher.h"
 
 namespace poolbench {
 namespace {
@@ -19,12 +19,14 @@ using poolcheck::InputError;
 using poolcheck::JsonField;
 
 constexpr std::size_t kLongestPattern = 4096;
+/// Measuring a configuration takes about as long as this many taps, however small it is.
+constexpr std::uint64_t kLeastWork = 1 << 23;
 
-void check_count(std::size_t count) {
-  if (count > kMostConfigurations) {
-    throw InputError(fmt::format("more than {} configurations; measure them in several runs",
-                                 kMostConfigurations));
-  }
+void check_count(std::uint64_t count, const poolcheck::Limits& limits) {
+  const std::uint64_t most = std::max<std::uint64_t>(limits.work / kLeastWork, 1);
+  if (count <= most) return;
+  throw poolcheck::LimitError(
+      fmt::format("more than {} configurations count as too many taps", most), "work", limits.work);
 }
 
 std::uint32_t range_end(std::string_view text) {
@@ -33,7 +35,7 @@ std::uint32_t range_end(std::string_view text) {
 }
 
 /// What stands between one pair of braces.
-std::vector<std::string> alternatives(std::string_view group) {
+std::vector<std::string> alternatives(std::string_view group, const poolcheck::Limits& limits) {
   std::vector<std::string> all;
   for (const std::string_view item : poolcheck::split(group, ",")) {
     const std::size_t dots = item.find("..");
@@ -44,7 +46,7 @@ std::vector<std::string> alternatives(std::string_view group) {
     const std::uint64_t first = range_end(item.substr(0, dots));
     const std::uint64_t last = range_end(item.substr(dots + 2));
     if (last < first) throw InputError(fmt::format("the range {} is empty", item));
-    check_count(all.size() + (last - first));
+    check_count(all.size() + (last - first), limits);
     for (auto i = first; i <= last; ++i) all.push_back(std::to_string(i));
   }
   return all;
@@ -57,13 +59,16 @@ class SuiteBuilder {
   /// A descriptor that is already there keeps its name and gains the tags.
   void add(const std::string& pattern, const std::string& layer,
            const std::vector<std::string>& tags) {
-    for (const std::string& text : expand(pattern)) {
-      check_count(++count_);
+    for (const std::string& text : expand(pattern, limits_)) {
+      check_count(++count_, limits_);
       const auto description = poolcheck::parse_descriptor(text, limits_);
       const auto descriptor = poolcheck::descriptor(description);
       if (description.shape[0] == 0) throw InputError(descriptor + ": an empty batch is no work");
       const auto [place, is_new] = places_.emplace(descriptor, suite_.size());
-      if (is_new) suite_.push_back({descriptor, layer});
+      if (is_new) {
+        work_ = poolcheck::check_limits(description, limits_, work_);
+        suite_.push_back({descriptor, layer});
+      }
       auto& all = suite_[place->second].tags;
       all.insert(all.end(), tags.begin(), tags.end());
     }
@@ -75,12 +80,12 @@ class SuiteBuilder {
   poolcheck::Limits limits_;
   Suite suite_;
   std::map<std::string, std::size_t> places_;
-  std::size_t count_ = 0;
+  std::uint64_t count_ = 0, work_ = 0;
 };
 
 }  // namespace
 
-std::vector<std::string> expand(std::string_view pattern) {
+std::vector<std::string> expand(std::string_view pattern, const poolcheck::Limits& limits) {
   if (pattern.size() > kLongestPattern) {
     throw InputError(fmt::format("a descriptor is longer than {} characters", kLongestPattern));
   }
@@ -91,8 +96,8 @@ std::vector<std::string> expand(std::string_view pattern) {
     if (close == std::string_view::npos) {
       throw InputError(fmt::format("{}: a brace is not closed", poolcheck::excerpt(pattern)));
     }
-    const auto choices = alternatives(rest.substr(open + 1, close - open - 1));
-    check_count(texts.size() * choices.size());
+    const auto choices = alternatives(rest.substr(open + 1, close - open - 1), limits);
+    check_count(texts.size() * choices.size(), limits);
     std::vector<std::string> longer;
     for (const std::string& text : texts) {
       for (const std::string& choice : choices) {
@@ -141,14 +146,15 @@ Suite narrow(Suite suite, const std::vector<std::string>& tags, const std::strin
                                    fmt::join(known, ", ")));
     }
   }
-  const auto matches = matcher("--filter", filter);
+  const auto matches = poolcheck::matcher("--filter", filter);
   std::erase_if(suite, [&](const Configuration& each) {
     const bool tagged =
         tags.empty() || std::ranges::find_first_of(each.tags, tags) != each.tags.end();
     return !tagged || !(matches(each.descriptor) || matches(each.layer));
   });
-  if (suite.empty())
+  if (suite.empty()) {
     throw InputError(fmt::format("--filter \"{}\" matches no configuration", filter));
+  }
   return suite;
 }
 

@@ -18,13 +18,16 @@ struct Configuration {
 /// In order, and with no descriptor twice.
 using Suite = std::vector<Configuration>;
 
-inline constexpr std::size_t kMostConfigurations = 20'000;
-
-/// The limits on a measured configuration, which no exact reference has to compute in full.
-inline constexpr poolcheck::Limits kBenchLimits{.elements = 1U << 29, .work = 1ULL << 33};
+/// The limits on what is measured, which no exact reference has to compute in full. The `work` is
+/// that of all configurations together.
+inline constexpr poolcheck::Limits kBenchLimits{.elements = 1U << 29, .work = 1ULL << 35};
+/// A suite file may be someone else's, and must not take gigabytes by surprise.
+inline constexpr poolcheck::Limits kSuiteFileLimits{.elements = 1U << 26,
+                                                    .work = kBenchLimits.work};
 
 /// Every text that a pattern stands for: "{f32,u8}" is each of these, and "{1..3}" is 1, 2 and 3.
-std::vector<std::string> expand(std::string_view pattern);
+std::vector<std::string> expand(std::string_view pattern,
+                                const poolcheck::Limits& limits = kBenchLimits);
 
 Suite suite_of_patterns(const std::vector<std::string>& patterns, const poolcheck::Limits& limits);
 Suite parse_suite(std::string_view text, const std::string& source,

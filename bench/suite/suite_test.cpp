@@ -3,10 +3,14 @@
 #include <algorithm>
 
 #include "embedded.h"
-#include "testing/errors.h"
+#include "testing/support.h"
 
 namespace poolbench {
 namespace {
+
+using poolcheck::contains;
+using poolcheck::refusal_of;
+using poolcheck::Refusals;
 
 using Texts = std::vector<std::string>;
 
@@ -17,8 +21,8 @@ TEST(Suite, PatternsStandForEveryChoice) {
   EXPECT_TRUE(contains(refusal_of([] { expand("a{1,2"); }), "not closed"));
   EXPECT_TRUE(contains(refusal_of([] { expand("{3..1}"); }), "3..1 is empty"));
   EXPECT_TRUE(contains(refusal_of([] { expand("{a..c}"); }), "whole numbers"));
-  EXPECT_TRUE(contains(refusal_of([] { expand("{0..4000000000}"); }), "more than 20000"));
-  EXPECT_TRUE(contains(refusal_of([] { expand("{1..999}{1..999}"); }), "more than 20000"));
+  EXPECT_TRUE(contains(refusal_of([] { expand("{0..4000000000}"); }), "more than 4096"));
+  EXPECT_TRUE(contains(refusal_of([] { expand("{1..999}{1..999}"); }), "more than 4096"));
 }
 
 TEST(Suite, BuiltInHasEachLayerInEveryTypeAndLayout) {
@@ -53,7 +57,8 @@ TEST(Suite, BadInputNamesItsPlace) {
       {R"({"layers": [{"tag": "a"}]})", "layers[0]: unknown key \"tag\""},
       {R"({"layers": [{"descriptor": "max f64 nhwc 1x1x4 k=2"}]})", "f64"},
       {R"({"layers": [{"descriptor": "max f32 nhwc 0x1x4 k=2"}]})", "empty batch"},
-      {R"({"layers": [{"descriptor": "max u8 nhwc 99x999x99999 k=2"}]})", "--limit elements"}};
+      {R"({"layers": [{"descriptor": "max u8 nhwc 99x999x99999 k=2"}]})", "--limit elements"},
+      {R"({"layers": [{"descriptor": "max u8 nhwc 1x{1..99}x99999 k=999 s=1"}]})", "--limit work"}};
   for (const auto& [text, cause] : refusals) {
     EXPECT_TRUE(contains(refusal_of([&] { parse(text); }), cause));
   }

@@ -16,7 +16,8 @@ enum class Tool { emulator, disassembler, pipeline_model };
 /// The tool's command: Debian's name for it, unless its environment variable gives another.
 std::string tool(Tool which);
 
-/// A running program, which never outlives the thread that started it.
+/// A running program, which never outlives the thread that started it, even if that is killed.
+/// `posix_spawn` and `popen` cannot promise this.
 class Process {
  public:
   /// The program reads `input`, and we read what it writes to the file descriptor `channel`.

@@ -11,6 +11,7 @@
 
 #include "cases/case.h"
 #include "cases/element.h"
+#include "cases/json.h"
 #include "cases/limits.h"
 
 namespace poolcheck {
@@ -54,7 +55,7 @@ std::string case_text(const Case& value);
 void write_case(const std::filesystem::path& file, const Case& value);
 
 /// A JSON list of elements: [1.5, "nan", -0.0].
-std::string elements_json(neonpool::Type type, std::span<const std::uint32_t> elements,
-                          NanPayload payload = NanPayload::keep);
+JsonOutput elements_json(neonpool::Type type, std::span<const std::uint32_t> elements,
+                         NanPayload payload = NanPayload::keep);
 
 }  // namespace poolcheck

@@ -3,10 +3,11 @@
 #include <sys/resource.h>
 
 #include <csignal>
+#include <nlohmann/json.hpp>
 
 #include "cases/files.h"
 #include "cases/fuzz/targets.h"
-#include "cases/test_support.h"
+#include "testing/support.h"
 
 namespace poolcheck {
 namespace {
@@ -56,15 +57,17 @@ TEST(Elements, SignsAndPayloadsAreKept) {
   EXPECT_EQ(bits_of("-128", "s8"), 0x80U);
   EXPECT_EQ(bits_of("200.0", "u8"), 200U);
   const Elements some{0x7FA00000, 0x7FC00000, 0x80000000, 0x3DCCCCCD};
-  EXPECT_EQ(elements_json(Type::f32, some), R"(["nan:0x7fa00000", "nan", -0.0, 0.1])");
-  EXPECT_EQ(elements_json(Type::f32, some, NanPayload::drop), R"(["nan", "nan", -0.0, 0.1])");
+  EXPECT_EQ(json_text(elements_json(Type::f32, some)), R"(["nan:0x7fa00000","nan",-0.0,0.1])");
+  EXPECT_EQ(json_text(elements_json(Type::f32, some, NanPayload::drop)),
+            R"(["nan","nan",-0.0,0.1])");
 }
 
 TEST(CaseFile, EveryHalfAndAStrideOfFloatsReadBack) {
   for (const Type type : {Type::f16, Type::f32}) {
     Case value{.description = {.type = type, .shape = {1, 1, 65536}, .global = true}};
-    for (std::uint32_t i = 0; i < 65536; ++i)
+    for (std::uint32_t i = 0; i < 65536; ++i) {
       value.input.push_back(type == Type::f16 ? i : i * 65521);
+    }
     EXPECT_TRUE(entries(case_text(value)).at(0).value == value);
   }
 }
@@ -139,7 +142,7 @@ TEST(CaseFile, RefusalsNameThePlaceTheFieldAndTheValue) {
   for (const auto& [text, message] : refused) {
     const auto all = entries(kGood + "\n" + text + "\n" + kGood);
     ASSERT_EQ(all.size(), 3U) << message;
-    EXPECT_TRUE(mentions(all[1].error, message));
+    EXPECT_TRUE(contains(all[1].error, message));
     EXPECT_TRUE(all[0].value && !all[1].value && all[2].value) << message;
     EXPECT_EQ(all[2].place, "f.json:3");
   }
@@ -148,7 +151,7 @@ TEST(CaseFile, RefusalsNameThePlaceTheFieldAndTheValue) {
 
 TEST(CaseFile, EveryTruncationIsRefused) {
   for (std::size_t length = 1; length < kGood.size(); ++length) {
-    EXPECT_TRUE(mentions(entries(kGood.substr(0, length)).at(0).error, "f.json:1:"));
+    EXPECT_TRUE(contains(entries(kGood.substr(0, length)).at(0).error, "f.json:1:"));
   }
 }
 
@@ -162,7 +165,18 @@ TEST(CaseFile, OnlyItsContentGivesAnExpectedError) {
 TEST(CaseFile, ItsCasesShareTheLimitOnWork) {
   const auto all = entries(kGood + kGood + kGood, {.work = 20});
   EXPECT_TRUE(all.at(1).value);
-  EXPECT_TRUE(mentions(all.at(2).error, "8 taps after 16 in the file's earlier cases"));
+  EXPECT_TRUE(contains(all.at(2).error, "8 taps on top of 16 so far"));
+}
+
+TEST(CaseFile, GapsCountTowardsTheLimits) {
+  const auto gapped = [](const std::string& gap) {
+    return with(R"("input": [1, 2], "failure": {"output_gaps": [0, )" + gap + ", 0]}");
+  };
+  EXPECT_TRUE(contains(entries(gapped("99"), {.elements = 99}).at(0).error, "takes 100 elements"));
+  EXPECT_TRUE(contains(entries(gapped("999"), {.growth = 99}).at(0).error, "--limit growth"));
+  const auto all = entries(gapped("999") + gapped("999"), {.work = 2000});
+  EXPECT_TRUE(all.at(0).value);
+  EXPECT_TRUE(contains(all.at(1).error, "--limit work"));
 }
 
 CaseEntry read_npy(const std::string& bytes) {
@@ -192,12 +206,12 @@ TEST(Npy, ReadsEitherByteOrderAndEitherAxisOrder) {
 
 TEST(Npy, RefusesAnotherTypeShapeOrLength) {
   const std::string good = npy("<f2", "False", "(6,)");
-  EXPECT_TRUE(mentions(read_npy(npy("<f8", "False", "(6,)")).error, "needs float16"));
+  EXPECT_TRUE(contains(read_npy(npy("<f8", "False", "(6,)")).error, "needs float16"));
   EXPECT_TRUE(
-      mentions(read_npy(npy("<f2", "False", "(1, 3, 2)")).error, "nhwc input is (1, 2, 3)"));
-  EXPECT_TRUE(mentions(read_npy(good + "xx").error, "14 bytes of data"));
+      contains(read_npy(npy("<f2", "False", "(1, 3, 2)")).error, "nhwc input is (1, 2, 3)"));
+  EXPECT_TRUE(contains(read_npy(good + "xx").error, "14 bytes of data"));
   for (std::size_t length = 0; length < good.size(); length += 3) {
-    EXPECT_TRUE(mentions(read_npy(good.substr(0, length)).error, R"(input_file "x.npy": )"));
+    EXPECT_TRUE(contains(read_npy(good.substr(0, length)).error, R"(input_file "x.npy": )"));
   }
 }
 
@@ -211,12 +225,12 @@ TEST(Files, AFolderMeansItsCaseFilesInOrder) {
 TEST(Files, ReadingNamesTheCause) {
   const ScratchFolder folder;
   const fs::path file = folder.path / "f";
-  EXPECT_TRUE(mentions(refusal_of([&] { read_file(file); }), "f: No such file"));
-  EXPECT_TRUE(mentions(refusal_of([&] { read_file(folder.path); }), "Is a directory"));
+  EXPECT_TRUE(contains(refusal_of([&] { read_file(file); }), "f: No such file"));
+  EXPECT_TRUE(contains(refusal_of([&] { read_file(folder.path); }), "Is a directory"));
   write_file(file, "12345");
   EXPECT_EQ(read_file(file, {.file_size = 5}), "12345");
-  EXPECT_TRUE(mentions(refusal_of([&] { read_file(file, {.file_size = 4}); }), "has 5 bytes"));
-  EXPECT_TRUE(mentions(refusal_of([] { read_file("/dev/zero", {.file_size = 4}); }), "file_size"));
+  EXPECT_TRUE(contains(refusal_of([&] { read_file(file, {.file_size = 4}); }), "has 5 bytes"));
+  EXPECT_TRUE(contains(refusal_of([] { read_file("/dev/zero", {.file_size = 4}); }), "file_size"));
 }
 
 TEST(Files, AFailedWriteLeavesTheOldFileAndNothingElse) {
@@ -231,10 +245,10 @@ TEST(Files, AFailedWriteLeavesTheOldFileAndNothingElse) {
   setrlimit(RLIMIT_FSIZE, &usual);
   std::signal(SIGXFSZ, handler);
 
-  EXPECT_TRUE(mentions(message, "f: File too large"));
+  EXPECT_TRUE(contains(message, "f: File too large"));
   EXPECT_EQ(read_file(folder.path / "f"), "old");
   EXPECT_EQ(std::distance(fs::directory_iterator(folder.path), {}), 1);
-  EXPECT_TRUE(mentions(refusal_of([&] { write_file(folder.path / "f/g", ""); }), "cannot write"));
+  EXPECT_TRUE(contains(refusal_of([&] { write_file(folder.path / "f/g", ""); }), "cannot write"));
 }
 
 }  // namespace

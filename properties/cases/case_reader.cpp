@@ -127,8 +127,11 @@ class CaseReader {
     if (const auto name = object.find("name")) result.name = name->text();
     if (const auto note = object.find("note")) result.note = note->text();
     const Description& d = result.description = read_description(object);
-    const std::uint64_t work = check_limits(d, limits_, work_);
-    check_growth(d, limits_);
+    if (const auto failure = object.find("failure")) {
+      result.failure = read_failure(*failure);
+    }
+    const std::uint64_t work =
+        check_case_limits(d, result.failure.value_or(Failure{}).placement, limits_, work_);
 
     result.input = read_input(object, d);
     if (d.op == neonpool::Op::unpool) {
@@ -137,10 +140,9 @@ class CaseReader {
     } else if (object.find("input_indices")) {
       throw InputError(fmt::format("input_indices is for unpool, but op is {}", name_of(d.op)));
     }
-    if (const auto expect = object.find("expect"))
+    if (const auto expect = object.find("expect")) {
       result.expect = read_expectation(*expect, d.type);
-    if (const auto failure = object.find("failure"))
-      result.failure = failure->json().get<Failure>();
+    }
     work_ = work;
     return result;
   }

@@ -8,8 +8,9 @@
 #include "cases/case_keys.h"
 #include "cases/failure_json.h"
 #include "cases/files.h"
-#include "cases/json.h"
 #include "cases/names.h"
+#include "cases/text.h"
+#include "reference/number.h"
 
 namespace poolcheck {
 namespace {
@@ -17,108 +18,82 @@ namespace {
 using neonpool::Description;
 using neonpool::Type;
 
-/// The members of a JSON object, in the order in which they were added.
-class Members {
- public:
-  void add(std::string_view key, std::string_view json) {
-    members_.push_back(fmt::format("\"{}\": {}", key, json));
-  }
-  template <class Number>
-  void add_list(std::string_view key, const std::vector<Number>& numbers) {
-    add(key, fmt::format("[{}]", fmt::join(numbers, ", ")));
-  }
-  template <class Enum>
-  void add_name(std::string_view key, Enum value) {
-    add(key, json_string(name_of(value)));
-  }
-
-  std::string one_line() const { return fmt::format("{{{}}}", fmt::join(members_, ", ")); }
-  std::string lines() const { return fmt::format("{{\n  {}\n}}\n", fmt::join(members_, ",\n  ")); }
-
- private:
-  std::vector<std::string> members_;
-};
-
-std::string element_json(Type type, std::uint32_t bits, NanPayload payload = NanPayload::keep) {
-  std::string text = element_text(type, bits, payload);
-  return std::isfinite(element_value(type, bits)) ? text : '"' + text + '"';
+JsonOutput element_json(Type type, std::uint32_t bits, NanPayload payload = NanPayload::keep) {
+  const double value = reference::value_of(type, bits);
+  if (is_quantized(type)) return static_cast<int>(value);
+  const std::string text = element_text(type, bits, payload);
+  // As a double, an FP32 would be written with twice the digits that it needs.
+  return std::isfinite(value) ? JsonOutput(*parse_number<double>(text)) : JsonOutput(text);
 }
 
-std::string real_json(float value) {
+JsonOutput real_json(float value) {
   return element_json(Type::f32, std::bit_cast<std::uint32_t>(value));
 }
 
-std::string quantization_json(neonpool::Quantization quant) {
-  Members object;
-  object.add("scale", real_json(quant.scale));
-  object.add("zero_point", fmt::to_string(quant.zero_point));
-  return object.one_line();
+JsonOutput quantization_json(neonpool::Quantization quant) {
+  return {{"scale", real_json(quant.scale)}, {"zero_point", quant.zero_point}};
 }
 
-std::string expectation_json(const Expectation& expect, Type type) {
-  Members object;
-  if (expect.error) object.add("error", "true");
-  if (expect.shape) object.add_list("shape", *expect.shape);
-  if (expect.output) object.add("output", elements_json(type, *expect.output));
-  if (expect.indices) object.add_list("indices", *expect.indices);
-  return object.one_line();
+JsonOutput expectation_json(const Expectation& expect, Type type) {
+  JsonOutput object = JsonOutput::object();
+  if (expect.error) object["error"] = true;
+  if (expect.shape) object["shape"] = *expect.shape;
+  if (expect.output) object["output"] = elements_json(type, *expect.output);
+  if (expect.indices) object["indices"] = *expect.indices;
+  return object;
 }
 
-void add_description(Members& object, const Description& d) {
+void add_description(JsonOutput& object, const Description& d) {
   const Description usual;
-  object.add_name("op", d.op);
-  object.add_name("type", d.type);
-  object.add_name("layout", d.layout);
+  object["op"] = name_of(d.op);
+  object["type"] = name_of(d.type);
+  object["layout"] = name_of(d.layout);
   for (const auto& [name, field] : kDimsKeys) {
-    if (!(d.*field).empty()) object.add_list(name, d.*field);
+    if (!(d.*field).empty()) object[name] = d.*field;
   }
   for (const auto& [name, field] : kFlagKeys) {
-    if (d.*field != usual.*field) object.add(name, fmt::to_string(d.*field));
+    if (d.*field != usual.*field) object[name] = d.*field;
   }
-  if (d.auto_pad != usual.auto_pad) object.add_name("auto_pad", d.auto_pad);
-  if (d.indices != usual.indices) object.add_name("indices", d.indices);
-  if (d.input_quant != usual.input_quant) {
-    object.add("input_quant", quantization_json(d.input_quant));
-  }
-  if (d.output_quant) object.add("output_quant", quantization_json(*d.output_quant));
+  if (d.auto_pad != usual.auto_pad) object["auto_pad"] = name_of(d.auto_pad);
+  if (d.indices != usual.indices) object["indices"] = name_of(d.indices);
+  if (d.input_quant != usual.input_quant) object["input_quant"] = quantization_json(d.input_quant);
+  if (d.output_quant) object["output_quant"] = quantization_json(*d.output_quant);
   for (const auto& [name, field] : kClampKeys) {
-    if (d.*field) object.add(name, real_json(*(d.*field)));
+    if (d.*field) object[name] = real_json(*(d.*field));
   }
 }
 
-Members members_of(const Case& value) {
+JsonOutput case_json(const Case& value) {
   const Description& d = value.description;
-  Members object;
-  object.add("format", "1");
-  if (!value.name.empty()) object.add("name", json_string(value.name));
-  if (!value.note.empty()) object.add("note", json_string(value.note));
+  JsonOutput object{{"format", 1}};
+  if (!value.name.empty()) object["name"] = value.name;
+  if (!value.note.empty()) object["note"] = value.note;
   add_description(object, d);
-  object.add("input", elements_json(d.type, value.input));
-  if (d.op == neonpool::Op::unpool) object.add_list("input_indices", value.input_indices);
-  if (value.expect) object.add("expect", expectation_json(*value.expect, d.type));
-  if (value.failure) {
-    const nlohmann::json failure = *value.failure;
-    object.add("failure", failure.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
-  }
+  object["input"] = elements_json(d.type, value.input);
+  if (d.op == neonpool::Op::unpool) object["input_indices"] = value.input_indices;
+  if (value.expect) object["expect"] = expectation_json(*value.expect, d.type);
+  if (value.failure) object["failure"] = failure_json(*value.failure);
   return object;
 }
 
 }  // namespace
 
-std::string elements_json(Type type, std::span<const std::uint32_t> elements, NanPayload payload) {
-  std::string text = "[";
-  for (const std::uint32_t bits : elements) {
-    if (text.size() > 1) text += ", ";
-    text += element_json(type, bits, payload);
-  }
-  text += ']';
-  return text;
+JsonOutput elements_json(Type type, std::span<const std::uint32_t> elements, NanPayload payload) {
+  JsonOutput::array_t list;
+  list.reserve(elements.size());
+  for (const std::uint32_t bits : elements) list.push_back(element_json(type, bits, payload));
+  return list;
 }
 
-std::string case_text(const Case& value) { return members_of(value).one_line(); }
+std::string case_text(const Case& value) { return json_text(case_json(value)); }
 
 void write_case(const std::filesystem::path& file, const Case& value) {
-  write_file(file, members_of(value).lines());
+  const JsonOutput object = case_json(value);
+  std::vector<std::string> lines;
+  for (const auto& item : object.items()) {
+    lines.push_back(json_string(item.key()) + ": " + json_text(item.value()));
+  }
+  write_file(file, fmt::format("{{\n  {}\n}}\n", fmt::join(lines, ",\n  ")));
 }
 
 }  // namespace poolcheck

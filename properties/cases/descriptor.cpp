@@ -79,8 +79,9 @@ Number to_number(std::string_view field, std::string_view text) {
 
 Dims to_dims(std::string_view field, std::string_view text) {
   Dims numbers;
-  for (const auto piece : split(text, "x"))
+  for (const auto piece : split(text, "x")) {
     numbers.push_back(to_number<std::int64_t>(field, piece));
+  }
   return numbers;
 }
 

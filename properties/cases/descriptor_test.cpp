@@ -1,6 +1,6 @@
 #include "cases/descriptor.h"
 
-#include "cases/test_support.h"
+#include "testing/support.h"
 
 namespace poolcheck {
 namespace {
@@ -65,7 +65,7 @@ TEST(Descriptor, RefusalsNameTheCause) {
       {"max f32 nhwc 1x1x1 k=99999999 p=99999999:0", "--limit window="},
       {"max f32 nhwc 1x1x1 k=99999 s=1 p=99999", "--limit work="}};
   for (const auto& entry : refused) {
-    EXPECT_TRUE(mentions(refusal_of([&] { parse_descriptor(entry.first); }), entry.second));
+    EXPECT_TRUE(contains(refusal_of([&] { parse_descriptor(entry.first); }), entry.second));
   }
 }
 
@@ -74,10 +74,10 @@ TEST(Limits, AFlagRaisesEach) {
   for (const char* flag : {"file_size=1K", "nesting=3", "elements=8G", "window=2M", "work=1T"}) {
     set_limit(limits, flag);
   }
-  EXPECT_TRUE(mentions(limit_help(limits), "file_size=1K nesting=3 elements=8G window=2M work=1T"));
+  EXPECT_TRUE(contains(limit_help(limits), "file_size=1K nesting=3 elements=8G window=2M work=1T"));
   EXPECT_EQ(parse_descriptor("max u8 nchw 1x1x8589934592 k=2", limits).kernel, Dims{2});
   for (const char* flag : {"work", "work=", "work=0", "work=-1", "work=99999999T", "time=1"}) {
-    EXPECT_TRUE(mentions(refusal_of([&] { set_limit(limits, flag); }), flag));
+    EXPECT_TRUE(contains(refusal_of([&] { set_limit(limits, flag); }), flag));
   }
 }
 

@@ -1,4 +1,4 @@
-// One tensor element: its bit pattern, its value and its text.
+// One tensor element as text.
 #pragma once
 
 #include <cstdint>
@@ -7,12 +7,6 @@
 #include "neonpool/description.h"
 
 namespace poolcheck {
-
-/// The float, or the code, that these bits hold.
-double element_value(neonpool::Type type, std::uint32_t bits);
-
-/// The nearest float, with ties to even. For a quantized type, `value` must be one of its codes.
-std::uint32_t element_bits(neonpool::Type type, double value);
 
 enum class NanPayload { keep, drop };
 

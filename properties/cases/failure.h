@@ -26,6 +26,11 @@ struct Placement {
   bool operator==(const Placement&) const = default;
 };
 
+inline bool has_gaps(const Placement& placement) {
+  return placement.fenced || !placement.input_gaps.empty() || !placement.output_gaps.empty() ||
+         !placement.index_gaps.empty();
+}
+
 struct Failure {
   std::string kernel;
   std::string property;

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "cases/json_field.h"
-
 namespace poolcheck {
 namespace {
 
@@ -46,8 +44,8 @@ void read(const JsonField& field, Number& number, std::int64_t low, std::int64_t
   number = static_cast<Number>(field.integer(low, high));
 }
 
-nlohmann::json all_fields(const Failure& failure) {
-  nlohmann::json json;
+JsonOutput all_fields(const Failure& failure) {
+  JsonOutput json;
   for_each_field(failure,
                  [&](const char* key, const auto& value, auto... /*range*/) { json[key] = value; });
   return json;
@@ -55,22 +53,24 @@ nlohmann::json all_fields(const Failure& failure) {
 
 }  // namespace
 
-void to_json(nlohmann::json& json, const Failure& failure) {
-  json = all_fields(failure);
-  const nlohmann::json usual = all_fields({});
+JsonOutput failure_json(const Failure& failure) {
+  JsonOutput json = all_fields(failure);
+  const JsonOutput usual = all_fields({});
   for (const auto& item : usual.items()) {
     if (json[item.key()] == item.value()) json.erase(item.key());
   }
+  return json;
 }
 
-void from_json(const nlohmann::json& json, Failure& failure) {
-  const JsonField object(json, "failure");
+Failure read_failure(const JsonField& object) {
+  Failure failure;
   std::vector<std::string_view> keys;
   for_each_field(failure, [&](const char* key, auto& value, auto... range) {
     keys.emplace_back(key);
     if (const auto field = object.find(key)) read(*field, value, range...);
   });
   object.allow_keys(keys);
+  return failure;
 }
 
 }  // namespace poolcheck

@@ -1,15 +1,16 @@
 // The `failure` object of a case file.
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
-
 #include "cases/failure.h"
+#include "cases/json.h"
+#include "cases/json_field.h"
 
 namespace poolcheck {
 
-void to_json(nlohmann::json& json, const Failure& failure);
+/// Leaves out the keys that are at their defaults.
+JsonOutput failure_json(const Failure& failure);
 
 /// Every key is optional. Throws InputError, naming the key, for an unknown key or a bad value.
-void from_json(const nlohmann::json& json, Failure& failure);
+Failure read_failure(const JsonField& object);
 
 }  // namespace poolcheck

@@ -92,6 +92,25 @@ std::string read_file(const fs::path& path, const Limits& limits) {
   return content;
 }
 
+void check_destination(const std::string& out, const std::vector<std::string>& others) {
+  if (out.empty()) return;
+  const fs::path target = fs::weakly_canonical(fs::absolute(out));
+  for (const std::string& other : others) {
+    if (!other.empty() && fs::weakly_canonical(fs::absolute(other)) == target) {
+      throw InputError(fmt::format("writing {} would replace {}", out, other));
+    }
+  }
+  if (fs::is_other(out)) return;
+  if (fs::is_directory(target)) {
+    throw InputError(fmt::format("cannot write {}: it is a folder", out));
+  }
+  fs::path folder = target.parent_path();
+  while (!fs::exists(folder)) folder = folder.parent_path();
+  if (access((folder / ".").c_str(), W_OK) != 0) {
+    throw InputError(fmt::format("cannot write {}: {}", out, std::strerror(errno)));
+  }
+}
+
 void write_file(const fs::path& path, std::string_view content) {
   if (path.empty()) throw InputError("cannot write a file with an empty name");
   std::error_code error;

@@ -13,6 +13,21 @@ using neonpool::AutoPad;
 using neonpool::Description;
 using neonpool::Dims;
 
+namespace {
+
+std::uint64_t span_of(const Dims& shape, neonpool::Layout layout, const Dims& gaps) {
+  constexpr std::uint64_t kCeiling = std::uint64_t{1} << 62;
+  std::uint64_t span = 1;
+  for (std::size_t i = shape.size(); i-- > 0;) {
+    const std::size_t axis = nth_outermost(i, shape.size(), layout);
+    if (i + 1 < shape.size() && axis < gaps.size()) span += gaps[axis];
+    span = std::min(element_count({static_cast<std::int64_t>(span), shape[axis]}), kCeiling);
+  }
+  return span;
+}
+
+}  // namespace
+
 std::uint64_t element_count(const Dims& shape) {
   std::uint64_t count = 1;
   for (const std::int64_t extent : shape) {
@@ -55,6 +70,25 @@ Description with_explicit_window(Description description) {
   }
   d.auto_pad = AutoPad::none;
   return description;
+}
+
+Dims largest_window(Description description) {
+  description = with_explicit_window(std::move(description));
+  Dims window = description.kernel;
+  for (std::size_t i = 0; i < description.adaptive.size(); ++i) {
+    const std::int64_t extent = description.shape[i + 2];
+    const std::int64_t count = description.adaptive[i];
+    window.push_back(std::min(extent, extent / count + (extent % count == 0 ? 0 : 2)));
+  }
+  return window;
+}
+
+std::uint64_t footprint(const Description& d, const Placement& placement) {
+  const Dims output = checked_output_shape(d);
+  const Dims& indexed = d.op == neonpool::Op::unpool ? d.shape : output;
+  return std::max({span_of(d.shape, d.layout, placement.input_gaps),
+                   span_of(output, d.layout, placement.output_gaps),
+                   span_of(indexed, d.layout, placement.index_gaps)});
 }
 
 }  // namespace poolcheck

@@ -183,8 +183,10 @@ Json read_json(const std::filesystem::path& path, const Limits& limits) {
   return parse_json(read_file(path, limits), display_name(path), limits);
 }
 
-std::string json_string(std::string_view text) {
-  return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
+std::string json_text(const JsonOutput& value, int indent) {
+  return value.dump(indent, ' ', false, JsonOutput::error_handler_t::replace);
 }
+
+std::string json_string(std::string_view text) { return json_text(text); }
 
 }  // namespace poolcheck

@@ -43,7 +43,13 @@ nlohmann::json parse_json(std::string_view text, const std::string& source,
 /// `read_file`, then `parse_json`.
 nlohmann::json read_json(const std::filesystem::path& path, const Limits& limits = {});
 
-/// The text as a JSON string, quotes included. Bytes that are not UTF-8 become U+FFFD.
+/// JSON to write. It keeps its keys in order.
+using JsonOutput = nlohmann::ordered_json;
+
+/// On one line, unless an indent is given. Bytes that are not UTF-8 become U+FFFD.
+std::string json_text(const JsonOutput& value, int indent = -1);
+
+/// The text as a JSON string, quotes included.
 std::string json_string(std::string_view text);
 
 }  // namespace poolcheck

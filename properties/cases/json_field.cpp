@@ -6,8 +6,8 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
-#include "cases/element.h"
 #include "cases/text.h"
+#include "reference/number.h"
 
 namespace poolcheck {
 namespace {
@@ -37,19 +37,19 @@ std::optional<std::int64_t> to_integer(const Json& value, std::int64_t low, std:
 
 std::optional<std::uint32_t> to_float_bits(const Json& value, Type type) {
   // A large integer must not be rounded to a double on its way.
-  if (value.is_number_integer()) return element_bits(type, value.get<float>());
-  if (value.is_number()) return element_bits(type, value.get<double>());
+  if (value.is_number_integer()) return reference::bits_of(type, value.get<float>());
+  if (value.is_number()) return reference::bits_of(type, value.get<double>());
   if (!value.is_string()) return std::nullopt;
 
   const std::string_view text = value.get_ref<const std::string&>();
   if (text == "nan" || text == "inf" || text == "-inf") {
-    return element_bits(type, *parse_number<double>(text));
+    return reference::bits_of(type, *parse_number<double>(text));
   }
   constexpr std::string_view kPayload = "nan:0x";
   if (!text.starts_with(kPayload)) return std::nullopt;
   const auto bits = parse_number<std::uint32_t>(text.substr(kPayload.size()), 16);
   const bool fits = bits && (type == Type::f32 || *bits <= 0xFFFF);
-  return fits && std::isnan(element_value(type, *bits)) ? bits : std::nullopt;
+  return fits && std::isnan(reference::value_of(type, *bits)) ? bits : std::nullopt;
 }
 
 std::string shown(const Json& value) {

@@ -67,15 +67,11 @@ void check_tensor(std::string_view role, Dims shape, const Dims& strides, const 
   }
 }
 
-Dims largest_window(Description description) {
-  description = with_explicit_window(std::move(description));
-  Dims window = description.kernel;
-  for (std::size_t i = 0; i < description.adaptive.size(); ++i) {
-    const std::int64_t extent = description.shape[i + 2];
-    const std::int64_t count = description.adaptive[i];
-    window.push_back(std::min(extent, extent / count + (extent % count == 0 ? 0 : 2)));
-  }
-  return window;
+std::uint64_t add_work(std::uint64_t work, std::uint64_t work_so_far, const Limits& limits) {
+  if (work <= limits.work && work + work_so_far <= limits.work) return work + work_so_far;
+  const auto earlier = fmt::format(" on top of {} so far", work_so_far);
+  throw LimitError(fmt::format("the work is {} taps{}", work, work_so_far != 0 ? earlier : ""),
+                   "work", limits.work);
 }
 
 }  // namespace
@@ -121,21 +117,25 @@ std::uint64_t check_limits(const Description& description, const Limits& limits,
 
   output[0] = std::max<std::int64_t>(output[0], 1);
   output.push_back(std::max<std::int64_t>(unpool ? 1 : element_count(window), kLeastTaps));
-  const std::uint64_t work = std::max(element_count(output), element_count(description.shape));
-  if (work > limits.work || work + work_so_far > limits.work) {
-    const auto earlier = fmt::format(" after {} in the file's earlier cases", work_so_far);
-    throw LimitError(fmt::format("the work is {} taps{}", work, work_so_far != 0 ? earlier : ""),
-                     "work", limits.work);
-  }
-  return work + work_so_far;
+  return add_work(std::max(element_count(output), element_count(description.shape)), work_so_far,
+                  limits);
 }
 
-void check_growth(const Description& description, const Limits& limits) {
+std::uint64_t check_case_limits(const Description& description, const Placement& placement,
+                                const Limits& limits, std::uint64_t work_so_far) {
+  const std::uint64_t work = check_limits(description, limits, work_so_far);
   const std::uint64_t inputs = element_count(description.shape);
-  const std::uint64_t outputs = element_count(checked_output_shape(description));
-  if (outputs / kFreeGrowth < inputs || outputs - kFreeGrowth * inputs <= limits.growth) return;
-  throw LimitError(fmt::format("an input of {} elements grows to an output of {}", inputs, outputs),
-                   "growth", limits.growth);
+  const std::uint64_t span = footprint(description, placement);
+  if (span > limits.elements) {
+    throw LimitError(fmt::format("with its gaps a tensor takes {} elements", span), "elements",
+                     limits.elements);
+  }
+  if (span / kFreeGrowth >= inputs && span - kFreeGrowth * inputs > limits.growth) {
+    throw LimitError(fmt::format("an input of {} elements grows to a tensor of {}", inputs, span),
+                     "growth", limits.growth);
+  }
+  // Gaps are poisoned and searched in every run.
+  return has_gaps(placement) ? add_work(span, work, limits) : work;
 }
 
 }  // namespace poolcheck

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "cases/failure.h"
 #include "cases/input_error.h"
 #include "neonpool/description.h"
 
@@ -22,8 +23,8 @@ struct Limits {
   std::uint64_t nesting = 16;          ///< Levels of JSON arrays and objects.
   std::uint64_t elements = 1U << 25;   ///< Elements in one tensor.
   std::uint64_t window = 1U << 24;     ///< Taps in one window, padding counted.
-  std::uint64_t work = 1U << 28;       ///< Taps in all windows of a descriptor or a case file.
-  /// Elements of a case's output, beyond 64 for each element of its input.
+  std::uint64_t work = 1U << 28;       ///< Taps in all windows of a case file or a suite.
+  /// Elements of a case's largest tensor, beyond 64 for each element of its input.
   std::uint64_t growth = 1U << 22;
 };
 
@@ -39,7 +40,10 @@ std::string limit_help(const Limits& defaults = {});
 std::uint64_t check_limits(const neonpool::Description& description, const Limits& limits,
                            std::uint64_t work_so_far = 0);
 
-/// Throws `LimitError` if padding or unpooling would turn a small case file into a large tensor.
-void check_growth(const neonpool::Description& description, const Limits& limits);
+/// The same for a case. Neither padding, unpooling nor gaps may turn a small file into a large
+/// tensor.
+std::uint64_t check_case_limits(const neonpool::Description& description,
+                                const Placement& placement, const Limits& limits,
+                                std::uint64_t work_so_far);
 
 }  // namespace poolcheck

@@ -1,17 +1,21 @@
 #include "cases/text.h"
 
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/find_iterator.hpp>
+#include <boost/algorithm/string/finder.hpp>
+
 #include "cases/json.h"
 
 namespace poolcheck {
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
   std::vector<std::string_view> pieces;
-  while (true) {
-    const std::size_t end = text.find_first_of(separators);
-    pieces.push_back(text.substr(0, end));
-    if (end == std::string_view::npos) return pieces;
-    text.remove_prefix(end + 1);
+  for (auto piece =
+           boost::make_split_iterator(text, boost::token_finder(boost::is_any_of(separators)));
+       !piece.eof(); ++piece) {
+    pieces.emplace_back(piece->begin(), piece->end());
   }
+  return pieces;
 }
 
 std::string excerpt(std::string_view text) {

@@ -28,8 +28,9 @@ std::optional<std::size_t> first_turn(const Trial& trial, const CheckOptions& op
   }
   // A derived property takes several runs, so only one costly trial in four gets one.
   if ((options.properties & bit(Property::reference)) != 0 && *options.turn % 4 != 0 &&
-      work_of(d) > kMuchWork)
+      work_of(d) > kMuchWork) {
     return {};
+  }
   return options.turn;
 }
 

@@ -39,8 +39,9 @@ Trial pooling_after(const Run& unpooled) {
   Description d = pooling_of(unpooled.trial.description);
   if (d.indices == Indices::flat) {
     clear_windows(d);
-    for (std::size_t i = 2; i < d.shape.size(); ++i)
+    for (std::size_t i = 2; i < d.shape.size(); ++i) {
       d.kernel.push_back(std::min<Int>(d.shape[i], 2));
+    }
   }
   return {d, unpooled.outputs.values, {}, unpooled.trial.placement};
 }

@@ -59,16 +59,6 @@ std::optional<Run> Probe::run_anywhere(Trial trial) {
   return {};
 }
 
-reference::Tolerance Probe::tolerance() const {
-  const Conventions& declared = subject().conventions;
-  return {.nan_unspecified = declared.nan_unspecified,
-          .signed_zero_unspecified = declared.signed_zero_unspecified,
-          .any_tie_winner = declared.any_tie_winner,
-          .flushes_subnormals = declared.flushes_subnormals,
-          .code_slack = declared.code_slack,
-          .error_scale = declared.error_scale};
-}
-
 bool Probe::is_unwritten(const Run& run, const reference::Mismatch& mismatch) {
   const bool index = mismatch.flaw == Flaw::wrong_index || mismatch.flaw == Flaw::tie_index;
   const std::size_t size = index ? 4 : element_size(run.trial.description.type);

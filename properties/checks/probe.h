@@ -37,7 +37,7 @@ class Probe {
   void object(Symptom symptom, std::string message);
 
   /// What the subject declares.
-  reference::Tolerance tolerance() const;
+  const reference::Tolerance& tolerance() const { return subject().conventions.results; }
   bool done() const { return !checked_.findings.empty() || checked_.revealed; }
   Checked& checked() { return checked_; }
 

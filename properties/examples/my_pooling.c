@@ -35,9 +35,13 @@ static const char* run(const poolcheck_problem* p, const poolcheck_tensors* tens
   uint8_t* output = tensors->output;
   for (int64_t n = 0; n < p->batch; ++n) {
     const uint8_t* image = (const uint8_t*)tensors->input + n * p->input_strides.batch;
-    for (int64_t row = 0; row < p->height.output; ++row)
-      for (int64_t column = 0; column < p->width.output; ++column)
-        for (int64_t c = 0; c < p->channels; ++c) *output++ = window_max(p, image + c, row, column);
+    for (int64_t row = 0; row < p->height.output; ++row) {
+      for (int64_t column = 0; column < p->width.output; ++column) {
+        for (int64_t c = 0; c < p->channels; ++c) {
+          *output++ = window_max(p, image + c, row, column);
+        }
+      }
+    }
   }
   return NULL;
 }

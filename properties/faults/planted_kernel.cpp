@@ -92,16 +92,18 @@ class Pooler {
     if (has("row_pitch_ignored")) input.strides[3] = w.input;
     if (has("reads_before_start") && padded()) memory_.touch(-1);
     const Point last = input.point(input.size() - 1);
-    if (has("reads_whole_vector") && p_.channels * memory_.size % 16 != 0)
+    if (has("reads_whole_vector") && p_.channels * memory_.size % 16 != 0) {
       memory_.touch(input.offset(last) + 1);
+    }
     if (has("reads_gaps") && p_.height.input > 1) memory_.touch(w.input);
   }
 
   void misbehave_after() const {
     const poolcheck_axis& w = p_.width;
     const Grid& output = memory_.output;
-    if (has("writes_gaps") && p_.height.output > 1 && output.strides[3] > w.output)
+    if (has("writes_gaps") && p_.height.output > 1 && output.strides[3] > w.output) {
       memory_.store(w.output, 0);
+    }
     if (has("ceil_adds_a_window") && w.stride > w.kernel &&
         (w.input + w.pad_begin + w.pad_end) % w.stride > w.kernel) {
       memory_.store(output.offset(output.point(output.size() - 1)) + 1, 0);
@@ -122,8 +124,9 @@ class Pooler {
       const Int round_up = has("adaptive_end_rounds_down") ? 0 : a.output - 1;
       return {first, std::max<Int>(1, ((o + 1) * a.input + round_up) / a.output - first), 1};
     }
-    if (has("stride_3_as_2") && i == 2 && a.stride == 3 && (square(p_, 2) || square(p_, 3)))
+    if (has("stride_3_as_2") && i == 2 && a.stride == 3 && (square(p_, 2) || square(p_, 3))) {
       a.stride = 2;
+    }
     if (has("padding_ignores_dilation")) a.pad_begin /= a.dilation;
     if (has("depth_dilation_ignored") && i == 0) a.dilation = 1;
     if (has("tile_seam_at_2048") && i == 2 && o == 2048) o = 0;
@@ -133,8 +136,9 @@ class Pooler {
   Point source_plane(const Point& o) const {
     Point plane = o;
     if (has("third_item_reads_first") && o[0] == 2) plane[0] = 0;
-    if (has("tail_at_17_channels") && o[1] >= 16 && o[1] % 16 == 0 && o[1] + 1 == p_.channels)
+    if (has("tail_at_17_channels") && o[1] >= 16 && o[1] % 16 == 0 && o[1] + 1 == p_.channels) {
       --plane[1];
+    }
     if (has("block_of_32_channels_by_4") && o[1] == 31 && o[4] == 3) --plane[1];
     return plane;
   }
@@ -209,10 +213,13 @@ class Pooler {
     }
     double value = best == nullptr ? -kInfinity : best->value - p_.input_quant.zero_point;
     if (has("max_from_zero") && value < 0) value = 0;
-    if (has("max_padded_with_minus_100") && has_padding && best != nullptr && value < -100)
+    if (has("max_padded_with_minus_100") && has_padding && best != nullptr && value < -100) {
       value = -100;
-    if (has("indexed_2x2_padding_wins") && has_padding && indexed(p_) && square(p_, 2) && value < 0)
+    }
+    if (has("indexed_2x2_padding_wins") && has_padding && indexed(p_) && square(p_, 2) &&
+        value < 0) {
       value = 0;
+    }
     if (coded(p_)) return value;
     if (has("infinity_lost") && value == kInfinity) value = reference::highest(memory_.type);
     const bool finite =
@@ -229,8 +236,9 @@ class Pooler {
       const double x = taps_[i].value - p_.input_quant.zero_point;
       total += l2 ? x * x : x;
       if (has("threads_reorder_sum")) total = static_cast<float>(total);
-      if (has("f16_accumulator") && memory_.type == Type::f16 && std::abs(total) > 65504)
+      if (has("f16_accumulator") && memory_.type == Type::f16 && std::abs(total) > 65504) {
         total *= kInfinity;
+      }
     }
     if (has("sum_in_16_bits") && memory_.type == Type::u8 && !l2) {
       const auto offset = static_cast<double>(std::ssize(taps_) * p_.input_quant.zero_point);
@@ -250,10 +258,12 @@ class Pooler {
       return {has("l2_divides_after_root") ? std::sqrt(total) / count : std::sqrt(total / count),
               1};
     }
-    if (has("padding_is_code_0"))
+    if (has("padding_is_code_0")) {
       total -= static_cast<double>((divisor - std::ssize(taps_)) * p_.input_quant.zero_point);
-    if (has("reciprocal_in_16_bits") && divisor >= 49 && divisor % 2 == 1)
+    }
+    if (has("reciprocal_in_16_bits") && divisor >= 49 && divisor % 2 == 1) {
       return {total * std::round(65536 / count), 65536};
+    }
     if (has("rounds_before_rescaling") && coded(p_)) return {std::nearbyint(total / count), 1};
     return {total, count};
   }
@@ -273,8 +283,9 @@ class Pooler {
     const auto [numerator, divisor] = max(p_) ? std::pair{maximum(o), 1.0} : mean();
     double value = numerator / divisor;
     if (coded(p_)) value = to_code(value * (double{p_.input_quant.scale} / p_.output_quant.scale));
-    if (std::isnan(value) && has("clamp_swallows_nan") && p_.output_min > -kInfinity)
+    if (std::isnan(value) && has("clamp_swallows_nan") && p_.output_min > -kInfinity) {
       value = p_.output_min;
+    }
     if (reference::beats(p_.output_min, value)) value = p_.output_min;
     if (!std::isnan(value) && reference::beats(value, p_.output_max)) value = p_.output_max;
     memory_.store(memory_.output.offset(o), reference::bits_of(memory_.type, value));

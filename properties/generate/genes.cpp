@@ -121,8 +121,9 @@ void redraw_window(Recipe& recipe, rc::Random& random) {
     const Int side = draw(sides, random);
     window.kernel.fill(side);
     window.stride.fill(chance(20, random) ? side : draw(strides, random));
-    if (side > 5 || chance(25, random))
+    if (side > 5 || chance(25, random)) {
       window.kernel[0] = window.stride[0] = chance(60, random) ? 1 : 2;
+    }
     return;
   }
   window.stride = three(strides, random);

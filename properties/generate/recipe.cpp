@@ -180,8 +180,9 @@ bool may_have_empty_window(const Description& d, const Sizes& sizes) {
 Dims gap_list(const Point& gaps, const Description& d) {
   if (gaps == Point{}) return {};
   Dims list(d.shape.size());
-  for (std::size_t i = 0; i < list.size(); ++i)
+  for (std::size_t i = 0; i < list.size(); ++i) {
     list[i] = gaps[reference::point_axis(i, list.size())];
+  }
   (d.layout == Layout::nchw ? list.back() : list[1]) = 0;
   return std::ranges::max(list) == 0 ? Dims{} : list;
 }

@@ -1,6 +1,6 @@
 add_library(poolcheck_opencl STATIC)
 target_include_directories(poolcheck_opencl PUBLIC ..)
-target_link_libraries(poolcheck_opencl PUBLIC neonpool PRIVATE poolcheck_cases)
+target_link_libraries(poolcheck_opencl PUBLIC poolcheck_cases)
 if(NEONPOOL_OPENCL)
   target_sources(poolcheck_opencl PRIVATE guarded_buffer.cpp subjects.cpp)
   target_link_libraries(poolcheck_opencl PRIVATE neonpool_opencl_driver)

@@ -109,7 +109,7 @@ std::vector<Subject> opencl_subjects(const std::string& device) {
     subject.version = neonpool::version();
     subject.backend = "opencl";
     subject.note = found.substr(1);
-    subject.conventions.flushes_subnormals = found.front() == kFlushing;
+    subject.conventions.results.flushes_subnormals = found.front() == kFlushing;
     subject.supports = [kernel](const neonpool::Description& description) {
       return opencl::supports(kernel, description);
     };

@@ -10,10 +10,10 @@
 #include <random>
 
 #include "cases/descriptor.h"
-#include "cases/element.h"
 #include "cases/geometry.h"
 #include "cases/input_error.h"
 #include "opencl/guarded_buffer.h"
+#include "reference/number.h"
 #include "reference/reference.h"
 
 namespace poolcheck {
@@ -56,7 +56,8 @@ Words random_input(const Description& d, std::mt19937& random) {
   Words words(count);
   for (std::size_t i = 0; i < count; ++i) {
     const bool any_bits = neonpool::is_quantized(d.type) || random() % 256 == 0;
-    const std::uint32_t bits = any_bits ? random() : element_bits(d.type, int(random() % 9) - 6);
+    const std::uint32_t bits =
+        any_bits ? random() : reference::bits_of(d.type, int(random() % 9) - 6);
     std::memcpy(reinterpret_cast<char*>(words.data()) + i * size, &bits, size);
   }
   return words;

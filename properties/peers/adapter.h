@@ -110,11 +110,17 @@ inline Int offset(const Place& at, const poolcheck_strides& s) {
 /// Within a channel, the order is that of memory.
 template <class Visit>
 void for_each_place(const Place& extents, Visit visit) {
-  for (Int n = 0; n < extents.n; ++n)
-    for (Int z = 0; z < extents.z; ++z)
-      for (Int y = 0; y < extents.y; ++y)
-        for (Int x = 0; x < extents.x; ++x)
-          for (Int c = 0; c < extents.c; ++c) visit(Place{n, c, z, y, x});
+  for (Int n = 0; n < extents.n; ++n) {
+    for (Int z = 0; z < extents.z; ++z) {
+      for (Int y = 0; y < extents.y; ++y) {
+        for (Int x = 0; x < extents.x; ++x) {
+          for (Int c = 0; c < extents.c; ++c) {
+            visit(Place{n, c, z, y, x});
+          }
+        }
+      }
+    }
+  }
 }
 
 /// Where the tap with this kernel index lies, if it is real.

@@ -6,8 +6,8 @@
 #include <random>
 
 #include "cases/descriptor.h"
-#include "cases/element.h"
 #include "cases/geometry.h"
+#include "reference/number.h"
 #include "reference/reference.h"
 #include "subjects/select.h"
 
@@ -49,7 +49,7 @@ struct Buffers {
     const std::size_t size = element_size(d.type);
     for (std::size_t i = 0; i < kElements; ++i) {
       const double value = static_cast<double>(random() % 120) - (is_quantized(d.type) ? 0 : 60);
-      const std::uint32_t bits = element_bits(d.type, value);
+      const std::uint32_t bits = reference::bits_of(d.type, value);
       std::memcpy(reinterpret_cast<char*>(input.data()) + i * size, &bits, size);
       const std::uint32_t index = random() % (d.indices == neonpool::Indices::flat ? 200 : 2);
       indices[i] = i % 7 == 0 ? neonpool::kNoIndex : index;
@@ -70,11 +70,7 @@ void expect_agreement(const Subject& subject, const Description& d, int threads)
   Buffers buffers(d);
   // A benchmark repeats the call, and must be left with the right result.
   for (int call = 0; call < 2; ++call) ASSERT_EQ((*runner)(buffers.tensors()).message(), "");
-  const Conventions& c = subject.conventions;
-  const auto verdict = reference::judge(d, buffers.tensors(),
-                                        {{.any_tie_winner = c.any_tie_winner,
-                                          .code_slack = c.code_slack,
-                                          .error_scale = c.error_scale}});
+  const auto verdict = reference::judge(d, buffers.tensors(), {subject.conventions.results});
   EXPECT_TRUE(verdict.ok()) << reference::describe(d, verdict.mismatches.at(0));
 }
 

@@ -1,4 +1,5 @@
-add_library(poolcheck_commands STATIC file_commands.cpp session.cpp verify.cpp)
+add_library(poolcheck_commands STATIC
+  checker.cpp console.cpp entries.cpp export.cpp list.cpp replay.cpp run.cpp verify.cpp)
 target_link_libraries(poolcheck_commands PUBLIC poolcheck_report)
 
 add_executable(poolcheck main.cpp)

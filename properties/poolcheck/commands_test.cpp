@@ -1,7 +1,7 @@
 // The commands' output, exit codes and behaviour when things go wrong.
 #include <pugixml.hpp>
 
-#include "poolcheck/test_support.h"
+#include "poolcheck/program_test.h"
 
 namespace poolcheck {
 namespace {
@@ -9,8 +9,8 @@ namespace {
 class Commands : public ProgramTest {
  protected:
   /// Expects the exit code, and the text on standard output or standard error.
-  Outcome expect(const std::string& script, int code, const std::string& text) const {
-    Outcome outcome = shell(script);
+  Printed expect(const std::string& script, int code, const std::string& text) const {
+    Printed outcome = shell(script);
     EXPECT_EQ(outcome.code, code) << script << "\n" << outcome.out << outcome.err;
     EXPECT_TRUE(contains(outcome.out + outcome.err, text)) << script;
     return outcome;
@@ -49,12 +49,12 @@ TEST_F(Commands, RunPrintsALineForEachCaseAndGoesOn) {
       "cases.jsonl",
       R"({"op": "max", "type": "f32", "layout": "nchw", "shape": [1, 1, 1], "kernel": [0], "input": [1]}
 {"op": "max", "type": "f16", "layout": "nchw", "shape": [1, 1, 4], "kernel": [2], "indices": "flat", "input": [-0.0, -1, 1, "nan"]})");
-  const std::string result = R"("shape": [1, 1, 2], "output": [-0.0, "nan"], "indices": [0, 3]})"
+  const std::string result = R"("shape":[1,1,2],"output":[-0.0,"nan"],"indices":[0,3]})"
                              "\n";
   EXPECT_TRUE(expect("poolcheck run cases.jsonl", 2, result)
-                  .out.starts_with(R"({"error": "cases.jsonl:1: kernel)"));
+                  .out.starts_with(R"({"error":"cases.jsonl:1: kernel)"));
   expect("tail -1 cases.jsonl | poolcheck run --backend reference -", 0,
-         R"({"kernel": "reference", )" + result);
+         R"({"kernel":"reference",)" + result);
 }
 
 TEST_F(Commands, ReplayShowsTheWindowAndChecksExpect) {
@@ -98,6 +98,26 @@ TEST_F(Commands, ASavedFailureReplaysAsPrintedAndRunsFirstNextTime) {
   expect("poolcheck replay \"it's here\"", 0, "PASSED");
 }
 
+TEST_F(Commands, ASavedFailureThatCannotBeReadIsNamed) {
+  write("failures/cut.json", padded);
+  write("failures/summary.json", "{}");
+  const Printed outcome =
+      expect("poolcheck verify --cases 9 --kernel portable/rows --json failures/summary.json", 0,
+             "not replayed: failures/cut.json:2:");
+  EXPECT_FALSE(contains(outcome.err, "summary.json"));
+}
+
+TEST_F(Commands, NoOutputReplacesAnInput) {
+  write("cases/a.json", padded + "}");
+  write("known", "* crash");
+  expect("poolcheck export cases --out ./cases/a.json", 2, "would replace cases/a.json");
+  expect("poolcheck verify --known known --junit known", 2, "would replace known");
+  expect("poolcheck verify --json results --junit results", 2, "would replace results");
+  expect("poolcheck verify --junit known/results.xml", 2, "cannot write known/results.xml");
+  EXPECT_EQ(read("cases/a.json"), padded + "}");
+  EXPECT_EQ(read("known"), "* crash");
+}
+
 TEST_F(Commands, JunitKeepsTextAsText) {
   expect(verify_faulty + "--out $'<a>&\\x01\\xff' --junit results.xml", 1, "FAILED");
   pugi::xml_document document;
@@ -118,7 +138,7 @@ TEST_F(Commands, ACounterexampleThatCannotBeSavedIsPrinted) {
 }
 
 TEST_F(Commands, AnInterruptKeepsTheFindingsAndLeavesNoProcess) {
-  const Outcome outcome =
+  const Printed outcome =
       expect("set -m; \"$POOLCHECK\" verify --seed 1 --seconds 600 --jobs 2 --json summary.json " +
                  faulty + R"(&
       group=$!

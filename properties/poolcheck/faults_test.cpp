@@ -6,7 +6,7 @@
 
 #include "cases/case_file.h"
 #include "faults/catalogue.h"
-#include "poolcheck/test_support.h"
+#include "poolcheck/program_test.h"
 
 namespace poolcheck {
 namespace {
@@ -27,12 +27,13 @@ class Planted : public ProgramTest {
 
   static std::string signatures(const json& summary) {
     std::string text;
-    for (const json& failure : summary["failures"])
+    for (const json& failure : summary["failures"]) {
       text += failure["signature"].get<std::string>() + "\n";
+    }
     return text;
   }
 
-  Outcome last;
+  Printed last;
 };
 
 constexpr const char* kSmallest = POOLCHECK_SOURCE "/properties/faults/smallest.jsonl";
@@ -42,7 +43,7 @@ TEST_F(Planted, EachSmallestExampleFails) {
   ASSERT_EQ(examples.size(), planted::kFaults.size());
   for (const Case& example : examples) {
     write("case.json", case_text(example));
-    const Outcome outcome = shell(fmt::format(
+    const Printed outcome = shell(fmt::format(
         "poolcheck replay --plugin \"$PLANTED\" --kernel '^{}$' --timeout 0.2 case.json",
         example.failure->kernel));
     EXPECT_EQ(outcome.code, 1);
@@ -53,8 +54,9 @@ TEST_F(Planted, EachSmallestExampleFails) {
 // ci/faults runs this for more seeds.
 TEST_F(Planted, AllAreFoundAndShrunk) {
   std::map<std::string, std::size_t> smallest;
-  for (const Case& example : read_cases(kSmallest))
+  for (const Case& example : read_cases(kSmallest)) {
     smallest[example.failure->kernel] = example.input.size();
+  }
   const char* wanted = std::getenv("POOLCHECK_SEEDS");
   const int seeds = wanted != nullptr ? std::stoi(wanted) : 1;
   std::size_t found = 0;

@@ -1,6 +1,6 @@
 // The library's kernels under poolcheck: each property, and the cases in files.
 #include "checks/check.h"
-#include "poolcheck/test_support.h"
+#include "poolcheck/program_test.h"
 
 namespace poolcheck {
 namespace {
@@ -11,7 +11,7 @@ class KernelProperty : public ProgramTest, public testing::WithParamInterface<st
 
 TEST_P(KernelProperty, Holds) {
   const std::string budget = kEmulated ? "--backend neon --cases 600" : "--cases 4000";
-  const Outcome outcome = shell("poolcheck verify --seed 1 --jobs 1 " + budget + " --property " +
+  const Printed outcome = shell("poolcheck verify --seed 1 --jobs 1 " + budget + " --property " +
                                 std::string(GetParam()));
   EXPECT_EQ(outcome.code, 0) << outcome.out << outcome.err;
 }
@@ -29,8 +29,9 @@ std::vector<Target> targets() {
   std::vector<Target> all{{"portable", "", "portable"}};
 #ifdef __aarch64__
   all.push_back({"neon", "", "neon"});
-  if (kEmulated)
+  if (kEmulated) {
     all.push_back({"neon_without_fp16", "EMULATOR='qemu-aarch64 -cpu cortex-a53';", "neon"});
+  }
 #else
   if (__builtin_cpu_supports("avx2")) all.push_back({"avx2", "", "avx2"});
 #endif
@@ -46,7 +47,7 @@ class Replay : public ProgramTest, public testing::WithParamInterface<Target> {
     const Target& target = GetParam();
     // A device compiles a program for each derived case, and the other back ends try those.
     const std::string properties = target.backend == "opencl" ? " --property reference " : " ";
-    const Outcome outcome =
+    const Printed outcome =
         shell(target.prefix + "poolcheck replay --backend " + target.backend + properties + files);
     EXPECT_EQ(outcome.code, 0) << outcome.out << outcome.err;
     EXPECT_TRUE(contains(outcome.out, "that no kernel supports: 0"));
@@ -71,7 +72,7 @@ INSTANTIATE_TEST_SUITE_P(All, Replay, testing::ValuesIn(targets()),
 
 // This is here, not with the other planted faults, so that it runs under the emulator too.
 TEST_F(ProgramTest, SurvivesCrashesAndHangs) {
-  const Outcome outcome = shell(
+  const Printed outcome = shell(
       "poolcheck verify --plugin \"$PLANTED\" --kernel 'd/(reads_whole|hangs|crash)' --seed 1 "
       "--fail-fast --timeout 0.5");
   EXPECT_EQ(outcome.code, 1);

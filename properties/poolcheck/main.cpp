@@ -18,16 +18,24 @@
 namespace poolcheck {
 namespace {
 
-constexpr const char* kExamples = R"(Examples:
-  poolcheck verify                                  check every kernel that this CPU can run
-  poolcheck verify --plugin ./mine.so --seconds 60  check your own kernels for a minute
-  poolcheck verify --seed 7 --shard 0/4 --junit results.xml
-  poolcheck replay failures                         check the saved counterexamples again
-  poolcheck shrink big-case.json                    make a failing case small
-  poolcheck run --backend reference case.json       print the exact result
-  poolcheck export case.json > case_test.cpp
+constexpr std::string_view kExamples[] = {
+    "list --backend neon                     the NEON kernels of this build",
+    "verify                                  check every kernel that this CPU can run",
+    "verify --plugin ./mine.so --seconds 60  check your own kernels for a minute",
+    "verify --seed 7 --shard 0/4 --junit results.xml",
+    "replay failures                         check the saved counterexamples again",
+    "shrink --plugin ./mine.so big.json      make a failing case small",
+    "run --backend reference case.json       print the exact result",
+    "export case.json --out case_test.cpp"};
 
-Exit codes: 0 all is well, 1 a check failed, 2 bad usage or bad input.)";
+/// The end of a command's help, or with no name of the program's.
+std::string examples_of(std::string_view command) {
+  std::string text = "Examples:\n";
+  for (const std::string_view example : kExamples) {
+    if (example.starts_with(command)) text += fmt::format("  poolcheck {}\n", example);
+  }
+  return text + "\nExit codes: 0 all is well, 1 a check failed, 2 bad usage or bad input.";
+}
 
 int usable_cores() {
   cpu_set_t cores;
@@ -139,13 +147,15 @@ int dispatch(int argc, char** argv) {
   CLI::App app("Checks pooling kernels against an exact reference, and shrinks what fails.",
                "poolcheck");
   app.set_version_flag("--version", fmt::format("poolcheck {}", neonpool::version()));
-  app.footer(kExamples);
+  app.footer(examples_of(""));
   app.require_subcommand(0, 1);
 
   int (*chosen)(const Options&) = nullptr;
   const auto command = [&](const char* name, const char* help,
                            int (*action)(const Options&)) -> CLI::App& {
-    return *app.add_subcommand(name, help)->callback([&chosen, action] { chosen = action; });
+    return *app.add_subcommand(name, help)->footer(examples_of(name))->callback([&chosen, action] {
+      chosen = action;
+    });
   };
   flags.selection(command("list", "List the kernels, and whether this CPU can run them", list));
 

@@ -8,7 +8,9 @@
 #include "cases/input_error.h"
 #include "cases/names.h"
 #include "cases/text.h"
-#include "poolcheck/session.h"
+#include "poolcheck/checker.h"
+#include "poolcheck/console.h"
+#include "poolcheck/entries.h"
 #include "report/summary.h"
 #include "runner/interrupt.h"
 
@@ -39,33 +41,38 @@ Budget budget_of(const Options& options, std::size_t kernels) {
   return budget;
 }
 
-void replay_saved_failures(Session& session, const Options& options) {
+void replay_saved_failure(Checker& checker, const std::filesystem::path& file, const Case& value) {
+  const auto& subjects = checker.lab.subjects;
+  const std::size_t subject =
+      std::ranges::find(subjects, value.failure->kernel, &Subject::name) - subjects.begin();
+  const auto trial = subject < subjects.size() ? checker.trial_for(subject, value) : std::nullopt;
+  if (!trial) return;
+  for (Finding& finding : checker.findings(subject, *trial)) {
+    checker.triage.add({.subject = subject,
+                        .trial = *trial,
+                        .finding = std::move(finding),
+                        .origin = "saved earlier",
+                        .file = file});
+  }
+}
+
+void replay_saved_failures(Checker& checker, const Options& options) {
   std::error_code ignored;
   if (!std::filesystem::is_directory(options.out, ignored)) return;
-  const auto& subjects = session.lab.subjects;
-  for (const auto& file : case_files(options.out)) {
-    const auto replay_entry = [&](const CaseEntry& entry) {
-      if (!entry.value || !entry.value->failure) return;
-      const std::size_t subject =
-          std::ranges::find(subjects, entry.value->failure->kernel, &Subject::name) -
-          subjects.begin();
-      const auto trial =
-          subject < subjects.size() ? session.trial_for(subject, *entry.value) : std::nullopt;
-      if (!trial) return;
-      for (Finding& finding : session.findings(subject, *trial)) {
-        session.triage.add({.subject = subject,
-                            .trial = *trial,
-                            .finding = std::move(finding),
-                            .origin = "saved earlier",
-                            .file = file});
-      }
-    };
-    try {
-      for_each_entry(file, options.limits, replay_entry);
-    } catch (const InputError& error) {
-      fmt::print(stderr, "poolcheck: warning: {}\n", error.what());
-    }
-  }
+  const auto is_summary = [&](const std::filesystem::path& file) {
+    return std::filesystem::equivalent(file, options.json, ignored);
+  };
+  std::vector<std::string> files;
+  std::ranges::remove_copy_if(case_files(options.out), std::back_inserter(files), is_summary);
+  for_each_entry(files, options.limits,
+                 [&](const std::filesystem::path& file, const CaseEntry& entry) {
+                   if (entry.value && entry.value->failure) {
+                     replay_saved_failure(checker, file, *entry.value);
+                   }
+                   if (!entry.value && !entry.error_expected) {
+                     complain("warning: not replayed: " + entry.error);
+                   }
+                 });
 }
 
 void add_problems(Summary& summary, const Options& options, const Generator& generator) {
@@ -86,13 +93,13 @@ void add_problems(Summary& summary, const Options& options, const Generator& gen
   }
 }
 
-std::function<void(const Tally&)> progress_line(const Session& session) {
-  return [&session, shown = 0.0](const Tally& tally) mutable {
+std::function<void(const Tally&)> progress_line(const Checker& checker) {
+  return [&checker, shown = 0.0](const Tally& tally) mutable {
     if (tally.seconds < shown + 0.2) return;
     shown = tally.seconds;
     show_progress(fmt::format(
         "{:.0f} s, {} cases, {:.0f} a second, {} distinct failures", tally.seconds, tally.cases,
-        static_cast<double>(tally.cases) / tally.seconds, session.triage.reports().size()));
+        static_cast<double>(tally.cases) / tally.seconds, checker.triage.reports().size()));
   };
 }
 
@@ -103,7 +110,7 @@ bool write_summary(const std::string& file, std::string (*render)(const Summary&
     if (!file.empty()) write_file(file, render(summary));
     return true;
   } catch (const InputError& error) {
-    fmt::print(stderr, "poolcheck: {}\n", error.what());
+    complain(error.what());
     return false;
   }
 }
@@ -111,17 +118,22 @@ bool write_summary(const std::string& file, std::string (*render)(const Summary&
 }  // namespace
 
 int verify(const Options& options) {
-  Session session(options);
-  const Budget budget = budget_of(options, session.lab.subjects.size());
-  const Generator generator(budget.seed, session.lab.subjects);
-  refuse_idle_plugins(session.lab.subjects, generator);
-  replay_saved_failures(session, options);
+  std::vector<std::string> inputs = options.selection.plugins;
+  inputs.push_back(options.known);
+  check_destination(options.json, inputs);
+  inputs.push_back(options.json);
+  check_destination(options.junit, inputs);
+  Checker checker(options);
+  const Budget budget = budget_of(options, checker.lab.subjects.size());
+  const Generator generator(budget.seed, checker.lab.subjects);
+  refuse_idle_plugins(checker.lab.subjects, generator);
+  replay_saved_failures(checker, options);
 
   Summary summary{
-      session.lab, session.invocation, budget,
-      run_campaign(session.lab, generator, budget, session.triage, progress_line(session)),
-      session.triage.reports()};
-  summary.unseen_known = session.triage.unseen();
+      checker.lab, checker.invocation, budget,
+      run_campaign(checker.lab, generator, budget, checker.triage, progress_line(checker)),
+      checker.triage.reports()};
+  summary.unseen_known = checker.triage.unseen();
   add_problems(summary, options, generator);
   const bool json_written = write_summary(options.json, summary_json, summary);
   const bool junit_written = write_summary(options.junit, summary_junit, summary);

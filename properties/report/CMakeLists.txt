@@ -3,3 +3,4 @@ add_library(poolcheck_report STATIC failure_report.cpp gtest_export.cpp json_sum
                                     summary.cpp)
 target_link_libraries(poolcheck_report PUBLIC poolcheck_runner poolcheck_subjects
                                        PRIVATE pugixml::pugixml)
+neonpool_embed(poolcheck_report export/*.h)

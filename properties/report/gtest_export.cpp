@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <map>
 
+#include "cases/case_keys.h"
 #include "cases/descriptor.h"
 #include "cases/json.h"
 #include "cases/names.h"
@@ -13,122 +15,10 @@
 namespace poolcheck {
 namespace {
 
-constexpr std::string_view kCommon = R"(#include <gtest/gtest.h>
-#include <sys/mman.h>
-
-#include <algorithm>
-#include <cmath>
-#include <cstdint>
-#include <cstring>
-#include <string>
-#include <vector>
-
-namespace {
-
-using Numbers = std::vector<std::int64_t>;
-
-// Elements as bit patterns, in poisoned memory with a guard page on either side.
-template <class T>
-struct Tensor {
-  static constexpr std::size_t kPage = 1 << 16;
-  Numbers places;  // Each element's offset.
-  std::size_t bytes;
-  unsigned char poison;
-  unsigned char* memory;
-  T* data;
-
-  Tensor(Numbers offsets, bool guard_before, int shift, unsigned char fill) : places(offsets), poison(fill) {
-    const std::size_t span = places.empty() ? 0 : places.back() + 1;
-    bytes = ((span + shift) * sizeof(T) / kPage + 2) * kPage;
-    void* all = mmap(nullptr, bytes + 2 * kPage, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    memory = static_cast<unsigned char*>(all) + kPage;
-    mprotect(memory, bytes, PROT_READ | PROT_WRITE);
-    std::memset(memory, poison, bytes);
-    data = reinterpret_cast<T*>(memory) + (guard_before ? shift : bytes / sizeof(T) - span - shift);
-  }
-  void put(const Numbers& elements) {
-    for (std::size_t i = 0; i < places.size(); ++i) data[places[i]] = static_cast<T>(elements[i]);
-  }
-  Numbers take() {
-    Numbers elements;
-    for (const auto place : places) {
-      elements.push_back(data[place]);
-      std::memset(data + place, poison, sizeof(T));
-    }
-    EXPECT_EQ(bytes, std::size_t(std::count(memory, memory + bytes, poison))) << "a stray write";
-    return elements;
-  }
+/// The files of export/, which an exported test starts with.
+const std::map<std::string_view, std::string_view> kParts = {
+#include "embedded_files.inc"
 };
-
-[[maybe_unused]] double u8(std::int64_t bits) { return bits; }
-[[maybe_unused]] double s8(std::int64_t bits) { return static_cast<std::int8_t>(bits); }
-[[maybe_unused]] double f32(std::int64_t bits) {
-  float value;
-  const auto word = static_cast<std::uint32_t>(bits);
-  std::memcpy(&value, &word, sizeof value);
-  return value;
-}
-[[maybe_unused]] double f16(std::int64_t bits) {
-  const bool special = (bits & 0x7C00) == 0x7C00;
-  return f32((bits & 0x8000) << 16 | (bits & 0x7FFF) << 13 | (special ? 0x7F800000 : 0)) * 0x1p112;
-}
-
-// What the contract allows for one output. -0 lies below +0.
-struct Allowed {
-  double low, high;
-  bool overflow = false;
-
-  bool holds(double x) const {
-    const auto below = [](double a, double b) { return a < b || (a == b && std::signbit(a) > std::signbit(b)); };
-    if (overflow && !std::isfinite(x)) return true;
-    if (std::isnan(x) || std::isnan(low)) return std::isnan(x) && std::isnan(low);
-    return !below(x, low) && !below(high, x);
-  }
-};
-
-[[maybe_unused]] void expect_allowed(const Numbers& output, double (*value)(std::int64_t), const std::vector<Allowed>& allowed) {
-  for (std::size_t i = 0; i < output.size(); ++i) {
-    EXPECT_TRUE(allowed[i].holds(value(output[i])))
-        << "output " << i << " is " << value(output[i]) << ", not " << allowed[i].low << " to " << allowed[i].high;
-  }
-}
-)";
-
-constexpr std::string_view kLibraryRunner = R"(
-// Runs the named kernel, or else the library's choice. Returns the error, if any.
-std::string run(const neonpool::Description& d, const std::string& kernel, int threads, const neonpool::Tensors& tensors) {
-  neonpool::PlanOptions options;
-  for (const auto& row : neonpool::kernels()) {
-    if (row.name == kernel && row.available) options.kernel = &row;
-  }
-  const auto plan = neonpool::Plan::create(d, options);
-  if (!plan) return std::string(plan.status().message());
-  std::vector<std::byte> workspace(plan->workspace_size(threads), std::byte{0x7F});
-  return std::string(plan->run_parallel(tensors, threads, workspace).message());
-}
-)";
-
-constexpr std::string_view kPluginRunner = R"(
-// Runs the named kernel, or else the first that supports the problem. Returns the error, if any.
-std::string run(const poolcheck_problem& d, const std::string& name, int threads, const poolcheck_tensors& tensors) {
-  const poolcheck_plugin& plugin = *poolcheck_plugin_entry();
-  const poolcheck_kernel* kernel = nullptr;
-  for (const auto* k = plugin.kernels; k != plugin.kernels + plugin.kernel_count; ++k) {
-    if (k->supports(&d) && (!kernel || name == std::string(plugin.name) + "/" + k->name)) kernel = k;
-  }
-  if (!kernel) return "no kernel supports the problem";
-  if (d.batch == 0) return "";
-  void* state = nullptr;
-  const char* error = kernel->prepare ? kernel->prepare(&d, threads, &state) : nullptr;
-  if (error) return error;
-  for (poolcheck_step* step : {kernel->stage, kernel->run, kernel->collect}) {
-    if (step && !error) error = step(&d, &tensors, state);
-  }
-  const std::string message = error ? error : "";
-  if (kernel->prepare && kernel->destroy) kernel->destroy(state);
-  return message;
-}
-)";
 
 std::string literal(double value) {
   if (std::isnan(value)) return "NAN";
@@ -142,8 +32,9 @@ std::string library_description(const Description& d) {
     text += fmt::format("  d.{} = {};\n", field, value);
   };
   const auto choose = [&](std::string_view field, std::string_view type, auto value) {
-    if (value != decltype(value){})
+    if (value != decltype(value){}) {
       set(field, fmt::format("neonpool::{}::{}", type, name_of(value)));
+    }
   };
   const auto quantization = [](const neonpool::Quantization& q) {
     return fmt::format("neonpool::Quantization{{{}f, {}}}", literal(q.scale), q.zero_point);
@@ -153,24 +44,16 @@ std::string library_description(const Description& d) {
   choose("layout", "Layout", d.layout);
   choose("auto_pad", "AutoPad", d.auto_pad);
   choose("indices", "Indices", d.indices);
-  const std::pair<std::string_view, const Dims&> lists[] = {{"shape", d.shape},
-                                                            {"kernel", d.kernel},
-                                                            {"stride", d.stride},
-                                                            {"dilation", d.dilation},
-                                                            {"pad_begin", d.pad_begin},
-                                                            {"pad_end", d.pad_end},
-                                                            {"adaptive", d.adaptive},
-                                                            {"output_shape", d.output_shape},
-                                                            {"input_strides", d.input_strides},
-                                                            {"output_strides", d.output_strides},
-                                                            {"index_strides", d.index_strides}};
-  for (const auto& [field, list] : lists) {
+  const auto set_list = [&](std::string_view field, const Dims& list) {
     if (!list.empty()) set(field, fmt::format("{{{}}}", fmt::join(list, ", ")));
+  };
+  for (const auto& [name, field] : kDimsKeys) set_list(name, d.*field);
+  set_list("input_strides", d.input_strides);
+  set_list("output_strides", d.output_strides);
+  set_list("index_strides", d.index_strides);
+  for (const auto& [name, field] : kFlagKeys) {
+    if (d.*field != Description{}.*field) set(name, d.*field);
   }
-  if (d.ceil_mode) set("ceil_mode", true);
-  if (d.global) set("global", true);
-  if (d.exclude_padding) set("exclude_padding", true);
-  if (!d.use_inf_as_limit) set("use_inf_as_limit", false);
   if (is_quantized(d.type)) set("input_quant", quantization(d.input_quant));
   if (d.output_quant) set("output_quant", quantization(*d.output_quant));
   if (d.output_min) set("output_min", literal(*d.output_min));
@@ -258,12 +141,11 @@ std::string test(const Case& value, std::size_t number, ExportTarget target) {
 std::string gtest_source(std::span<const Case> cases, ExportTarget target) {
   const bool library = target == ExportTarget::library;
   std::string text = fmt::format(
-      "// Exported by poolcheck. Build as C++20, and link with {} and gtest_main.\n#include "
-      "<neonpool/{}.h>\n{}{}",
-      library ? "neonpool" : "the plug-in", library ? "neonpool" : "plugin", kCommon,
-      library ? kLibraryRunner : kPluginRunner);
+      "// Exported by poolcheck. Build as C++20, and link with {} and gtest_main.\n\n{}\n{}",
+      library ? "neonpool" : "the plug-in", kParts.at("checks"),
+      kParts.at(library ? "library" : "plugin"));
   for (std::size_t i = 0; i < cases.size(); ++i) text += test(cases[i], i + 1, target);
-  return text + "\n}  // namespace\n";
+  return text;
 }
 
 }  // namespace poolcheck

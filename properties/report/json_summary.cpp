@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "cases/json.h"
 #include "cases/names.h"
 #include "neonpool/kernels.h"
 #include "report/summary.h"
@@ -7,16 +8,14 @@
 namespace poolcheck {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 template <class Names, class Counts>
-Json by_name(const Names& keys, const Counts& counts) {
-  Json object = Json::object();
+JsonOutput by_name(const Names& keys, const Counts& counts) {
+  JsonOutput object = JsonOutput::object();
   for (std::size_t i = 0; i < keys.size(); ++i) object[std::string(keys[i])] = counts[i];
   return object;
 }
 
-Json kernel_json(const Subject& subject, const KernelTally& tally) {
+JsonOutput kernel_json(const Subject& subject, const KernelTally& tally) {
   return {{"name", subject.name},
           {"library", subject.library},
           {"version", subject.version},
@@ -28,7 +27,7 @@ Json kernel_json(const Subject& subject, const KernelTally& tally) {
           {"properties", by_name(names(Property{}), tally.properties)}};
 }
 
-Json failure_json(const Report& report, const Summary& summary) {
+JsonOutput report_json(const Report& report, const Summary& summary) {
   const Subject& subject = summary.lab.subjects[report.subject];
   return {{"kernel", subject.name},
           {"property", name_of(report.finding.property)},
@@ -48,24 +47,25 @@ Json failure_json(const Report& report, const Summary& summary) {
 
 std::string summary_json(const Summary& summary) {
   const Tally& tally = summary.tally;
-  Json json{{"format", 1},
-            {"version", neonpool::version()},
-            {"passed", summary.passed()},
-            {"seed", summary.budget.seed},
-            {"shard", summary.budget.shard},
-            {"shards", summary.budget.shards},
-            {"cases", tally.cases},
-            {"seconds", tally.seconds},
-            {"problems", summary.problems},
-            {"failures", Json::array()},
-            {"kernels", Json::array()},
-            {"generated", by_name(kTraitNames, tally.traits)}};
-  for (const Report& report : summary.reports)
-    json["failures"].push_back(failure_json(report, summary));
+  JsonOutput json{{"format", 1},
+                  {"version", neonpool::version()},
+                  {"passed", summary.passed()},
+                  {"seed", summary.budget.seed},
+                  {"shard", summary.budget.shard},
+                  {"shards", summary.budget.shards},
+                  {"cases", tally.cases},
+                  {"seconds", tally.seconds},
+                  {"problems", summary.problems},
+                  {"failures", JsonOutput::array()},
+                  {"kernels", JsonOutput::array()},
+                  {"generated", by_name(kTraitNames, tally.traits)}};
+  for (const Report& report : summary.reports) {
+    json["failures"].push_back(report_json(report, summary));
+  }
   for (std::size_t i = 0; i < tally.kernels.size(); ++i) {
     json["kernels"].push_back(kernel_json(summary.lab.subjects[i], tally.kernels[i]));
   }
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return json_text(json, 2) + "\n";
 }
 
 }  // namespace poolcheck

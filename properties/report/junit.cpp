@@ -1,10 +1,9 @@
 // One test suite for each kernel, and one test for each property that applied to it.
 #include <algorithm>
-#include <nlohmann/json.hpp>
+#include <boost/nowide/convert.hpp>
 #include <pugixml.hpp>
 #include <sstream>
 
-#include "cases/json.h"
 #include "cases/names.h"
 #include "report/summary.h"
 
@@ -14,7 +13,7 @@ namespace {
 /// XML cannot hold control characters or broken UTF-8, which a plug-in's message or a path may
 /// have.
 std::string xml_text(const std::string& raw) {
-  std::string text = parse_json(json_string(raw), "text").get<std::string>();
+  std::string text = boost::nowide::narrow(boost::nowide::widen(raw));
   std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' && c != '\n'; }, '?');
   return text;
 }
@@ -53,8 +52,9 @@ void add_kernel(pugi::xml_node suite, const Summary& summary, std::size_t subjec
       if (report.subject != subject || report.finding.property != property) continue;
       (report.known ? known : failures) +=
           failure_text(report, summary.lab.subjects[subject], summary.invocation);
-      if (!report.known)
+      if (!report.known) {
         signatures += (signatures.empty() ? "" : "; ") + to_string(report.signature);
+      }
     }
     const std::uint64_t cases = summary.tally.kernels[subject].properties[i];
     if (cases == 0 && failures.empty() && known.empty()) continue;

@@ -34,8 +34,9 @@ std::string kernel_table(const Summary& summary) {
     const KernelTally& tally = summary.tally.kernels[i];
     text += fmt::format("{:{}}  {:8}  {:7}  {:10.1f}%", subjects[i].name, width, tally.cases,
                         tally.failed, 100 * tally.worst_error);
-    if (tally.skipped > 0)
+    if (tally.skipped > 0) {
       text += fmt::format("  skipped {} like its crashes or hangs", tally.skipped);
+    }
     const auto declared = declared_conventions(subjects[i]);
     if (!declared.empty()) text += fmt::format("  declares {}", fmt::join(declared, ", "));
     text += '\n';
@@ -62,14 +63,16 @@ std::size_t Summary::new_failures() const {
 }
 
 std::vector<std::string> declared_conventions(const Subject& subject) {
-  const auto& [nan, zero, tie, flush, slack, scale, spare] = subject.conventions;
+  const auto& [results, spare] = subject.conventions;
   std::vector<std::string> declared;
-  if (nan) declared.emplace_back("nan_unspecified");
-  if (zero) declared.emplace_back("signed_zero_unspecified");
-  if (tie) declared.emplace_back("any_tie_winner");
-  if (flush) declared.emplace_back("flushes_subnormals");
-  if (slack != 0) declared.push_back(fmt::format("code_slack={}", slack));
-  if (scale != 1) declared.push_back(fmt::format("error_scale={}", scale));
+  if (results.nan_unspecified) declared.emplace_back("nan_unspecified");
+  if (results.signed_zero_unspecified) declared.emplace_back("signed_zero_unspecified");
+  if (results.any_tie_winner) declared.emplace_back("any_tie_winner");
+  if (results.flushes_subnormals) declared.emplace_back("flushes_subnormals");
+  if (results.code_slack != 0) declared.push_back(fmt::format("code_slack={}", results.code_slack));
+  if (results.error_scale != 1) {
+    declared.push_back(fmt::format("error_scale={}", results.error_scale));
+  }
   if (spare != 0) declared.push_back(fmt::format("spare_input_bytes={}", spare));
   return declared;
 }

@@ -152,8 +152,9 @@ class Campaign {
         note(record, process.death->finding);
       }
       const std::size_t done = batch.done;
-      if (done > 0)
+      if (done > 0) {
         finished_[batch.first].assign(batch.records.begin(), batch.records.begin() + done);
+      }
       batch.first += done;
       batch.count -= done;
     }
@@ -163,8 +164,9 @@ class Campaign {
     }
     if (batch.count == 0 || stopping) return false;
     batch.done = 0;
-    for (std::size_t i = 0; i < batch.count; ++i)
+    for (std::size_t i = 0; i < batch.count; ++i) {
       batch.retired[i] = retired_.contains(subject_of(batch.first + i));
+    }
     process.send("work", lab_.timeout);
     return worker.has_batch = true;
   }
@@ -180,8 +182,9 @@ class Campaign {
     ++tally_.cases;
     ++kernel.cases;
     kernel.worst_error = std::max(kernel.worst_error, record.worst_error);
-    for (std::size_t i = 0; i < tally_.traits.size(); ++i)
+    for (std::size_t i = 0; i < tally_.traits.size(); ++i) {
       tally_.traits[i] += record.traits >> i & 1;
+    }
     const Properties applied = record.applied | (record.symptoms != 0 ? bit(record.failed) : 0);
     for (std::size_t i = 0; i < kPropertyCount; ++i) kernel.properties[i] += applied >> i & 1;
     if (record.symptoms != 0) ++kernel.failed;

@@ -70,8 +70,9 @@ std::size_t Triage::shrink_report(Report& report) {
       .fails = [&](const Trial& trial) -> std::optional<Int> {
         // Lowering a stride or a window adds outputs, which must not add up to hours.
         const Int cost = work_of(trial.description);
-        if (cost > work + work / 2 + 1024 || !supports(lab_.subjects[report.subject], trial))
+        if (cost > work + work / 2 + 1024 || !supports(lab_.subjects[report.subject], trial)) {
           return {};
+        }
         ++attempts;
         work_left -= cost;
         auto finding = recurs(report, trial, hang ? impatient(lab_.timeout) : lab_.timeout);

@@ -36,8 +36,9 @@ Elements simpler(const Description& d, Bits bits) {
   const double value = value_of(d.type, bits);
   const double zero = is_quantized(d.type) ? d.input_quant.zero_point : 0;
   Elements list;
-  for (const double step : {0, 1, -1, 2, -2, 3, 10, 100, -1000})
+  for (const double step : {0, 1, -1, 2, -2, 3, 10, 100, -1000}) {
     list.push_back(bits_of(d.type, zero + step));
+  }
   list.push_back(bits_of(d.type, reference::highest(d.type)));
   if (!is_quantized(d.type)) {
     list.push_back(bits_of(d.type, std::isnan(value) ? reference::kNan : std::trunc(value)));

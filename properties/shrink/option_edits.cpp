@@ -29,14 +29,16 @@ void add_placement_edits(Edits& edits, const Placement& placement, std::size_t a
   add([](Placement& p) { p.guard_before = false; });
   add([](Placement& p) { p.poison = Placement{}.poison; });
   for (const int most : {0, 1}) add([=](Placement& p) { p.offset = std::min(p.offset, most); });
-  for (const int most : {1, 2, 3})
+  for (const int most : {1, 2, 3}) {
     add([=](Placement& p) { p.threads = std::min(p.threads, most); });
+  }
   for (const auto gaps :
        {&Placement::input_gaps, &Placement::output_gaps, &Placement::index_gaps}) {
     add([=](Placement& p) { p.*gaps = {}; });
     for (std::size_t i = 0; i < (placement.*gaps).size(); ++i) {
-      for (const Int most : {0, 1})
+      for (const Int most : {0, 1}) {
         add([=](Placement& p) { (p.*gaps)[i] = std::min((p.*gaps)[i], most); });
+      }
     }
   }
 }
@@ -137,8 +139,9 @@ void add_option_edits(Edits& edits, const Trial& trial) {
   add([](Description& e) { e = with_explicit_window(e); });
   if (!d.adaptive.empty()) {
     add([](Description& e) {
-      for (std::size_t i = 0; i < e.adaptive.size(); ++i)
+      for (std::size_t i = 0; i < e.adaptive.size(); ++i) {
         e.kernel.push_back(e.shape[i + 2] / e.adaptive[i]);
+      }
       e.adaptive = {};
     });
   }

@@ -54,9 +54,10 @@ std::optional<Trial> crop(const Trial& trial, std::size_t i, Cut cut, bool narro
     pooled_cuts[axis] = narrow || cut.at > 0 ? Cut{} : Cut{0, cut.count / old.s};
   } else if (i >= 2) {
     pooled_cuts[axis] = {};
-    if (narrow)
+    if (narrow) {
       d.adaptive[i - 2] =
           std::max<Int>(1, d.adaptive[i - 2] * d.shape[i] / (d.shape[i] + cut.count));
+    }
   }
   return rebuilt(trial, d, cuts, pooled_cuts);
 }
@@ -136,8 +137,9 @@ std::optional<Trial> lower(const Trial& trial, Dims Description::* list, std::si
 std::optional<Trial> contract(const Trial& trial, std::size_t i, Int dilation) {
   Description d = as_pooling(trial.description);
   const Int old = std::exchange(d.dilation[i], dilation);
-  for (Dims* padding : {&d.pad_begin, &d.pad_end})
+  for (Dims* padding : {&d.pad_begin, &d.pad_end}) {
     (*padding)[i] = ((*padding)[i] * dilation + old - 1) / old;
+  }
   return rebuilt(trial, d);
 }
 
@@ -298,8 +300,9 @@ void add_margin_edits(Edits& edits, const Trial& trial) {
       edits.emplace_back([=](const Trial& t) { return crop_into_padding(t, i, cut); });
     };
     for (Int count = std::min(first[axis], d.shape[i] - 1); count > 0; count /= 2) add({0, count});
-    for (Int count = d.shape[i] - 1 - last[axis]; count > 0; count /= 2)
+    for (Int count = d.shape[i] - 1 - last[axis]; count > 0; count /= 2) {
       add({d.shape[i] - count, count});
+    }
   }
 }
 
@@ -313,9 +316,10 @@ void add_shape_edits(Edits& edits, const Trial& trial) {
     if (!has_windows(d)) {
       add_crops(edits, d.shape[i],
                 [i](const Trial& t, Cut cut) { return crop_flat(t, i, cut, false); });
-      if (i >= 2)
+      if (i >= 2) {
         add_crops(edits, shape[i],
                   [i](const Trial& t, Cut cut) { return crop_flat(t, i, cut, true); });
+      }
       continue;
     }
     for (const Int at : {Int{0}, shape[i] / 2, shape[i] - 1}) {

@@ -1,5 +1,6 @@
 add_library(poolcheck_subjects STATIC
-  library_subjects.cpp plugin_file.cpp plugin_problem.cpp plugin_subjects.cpp select.cpp)
+  crash_guard.cpp library_subjects.cpp plugin_file.cpp plugin_problem.cpp plugin_subjects.cpp
+  select.cpp)
 target_link_libraries(poolcheck_subjects
   PUBLIC poolcheck_cases
   PRIVATE poolcheck_opencl ${CMAKE_DL_LIBS})

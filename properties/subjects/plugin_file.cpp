@@ -14,6 +14,7 @@
 
 #include "cases/input_error.h"
 #include "cases/text.h"
+#include "subjects/crash_guard.h"
 
 namespace poolcheck {
 namespace {
@@ -131,7 +132,11 @@ const poolcheck_plugin& open_plugin(const fs::path& file) {
   if (entry == nullptr) {
     throw InputError("it does not export the symbol poolcheck_plugin_entry; see neonpool/plugin.h");
   }
-  const poolcheck_plugin* plugin = reinterpret_cast<decltype(&poolcheck_plugin_entry)>(entry)();
+  const poolcheck_plugin* plugin = nullptr;
+  const auto enter = [&] { plugin = reinterpret_cast<decltype(&poolcheck_plugin_entry)>(entry)(); };
+  if (const int signal = crash_signal_of(enter)) {
+    throw InputError(fmt::format("its poolcheck_plugin_entry crashed ({})", strsignal(signal)));
+  }
   if (plugin == nullptr) {
     throw InputError("its poolcheck_plugin_entry returned null, so it supports nothing here");
   }

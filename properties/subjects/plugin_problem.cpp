@@ -4,8 +4,9 @@
 #include <array>
 #include <limits>
 
-#include "cases/element.h"
 #include "cases/geometry.h"
+#include "reference/geometry.h"
+#include "reference/number.h"
 
 namespace poolcheck {
 namespace {
@@ -21,28 +22,16 @@ static_assert(static_cast<int>(Op::unpool) == POOLCHECK_UNPOOL &&
               static_cast<int>(Layout::nhwc) == POOLCHECK_NHWC &&
               static_cast<int>(neonpool::Indices::kernel) == POOLCHECK_KERNEL_INDICES);
 
-Dims dense_strides(const Dims& shape, Layout layout) {
-  Dims strides(shape.size());
-  std::int64_t step = 1;
-  const auto next = [&](std::size_t axis) {
-    strides[axis] = step;
-    step *= shape[axis];
-  };
-  if (layout == Layout::nhwc) next(1);
-  for (std::size_t axis = shape.size() - 1; axis >= 2; --axis) next(axis);
-  if (layout == Layout::nchw) next(1);
-  next(0);
-  return strides;
-}
-
 // Clears `dense` if the tensor has gaps.
-poolcheck_strides to_strides(Dims strides, const Dims& shape, Layout layout, bool& dense) {
-  const Dims without_gaps = dense_strides(shape, layout);
-  if (strides.empty()) strides = without_gaps;
-  dense = dense && strides == without_gaps;
-  const std::int64_t whole_plane = strides[2] * shape[2];
-  strides.insert(strides.begin() + 2, 5 - strides.size(), whole_plane);
-  return {strides[0], strides[1], strides[2], strides[3], strides[4]};
+poolcheck_strides to_strides(const Dims& strides, const Dims& shape, Layout layout, bool& dense) {
+  const reference::Grid grid(shape, layout, strides);
+  reference::Point s = grid.strides;
+  // An axis that the shape lacks steps over the whole of the next one.
+  for (std::size_t i = reference::point_axis(2, shape.size()); i > 2; --i) {
+    s[i - 1] = s[i] * grid.extents[i];
+  }
+  dense = dense && s == reference::Grid(shape, layout).strides;
+  return {s[0], s[1], s[2], s[3], s[4]};
 }
 
 poolcheck_axis to_axis(const Description& d, const Dims& output, std::size_t i) {
@@ -84,7 +73,7 @@ bool set_clamp(poolcheck_problem& problem, const Description& d) {
   }
   const auto in_type = [&](float value) {
     const double within = std::clamp(value, lowest, highest);
-    return static_cast<float>(element_value(d.type, element_bits(d.type, within)));
+    return static_cast<float>(reference::value_of(d.type, reference::bits_of(d.type, within)));
   };
   problem.output_min = in_type(d.output_min.value_or(lowest));
   problem.output_max = in_type(d.output_max.value_or(highest));

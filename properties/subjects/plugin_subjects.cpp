@@ -5,7 +5,9 @@
 #include <memory>
 #include <span>
 
+#include "cases/descriptor.h"
 #include "cases/input_error.h"
+#include "subjects/crash_guard.h"
 #include "subjects/plugin_file.h"
 #include "subjects/plugin_problem.h"
 #include "subjects/select.h"
@@ -18,13 +20,13 @@ using neonpool::Status;
 using neonpool::StatusCode;
 
 /// One kernel, prepared for one problem.
-class Session {
+class PreparedKernel {
  public:
-  Session(const poolcheck_kernel& kernel, const Description& description, Staging staging)
+  PreparedKernel(const poolcheck_kernel& kernel, const Description& description, Staging staging)
       : kernel_(kernel), problem_(to_plugin_problem(description)), staging_(staging) {}
-  Session(const Session&) = delete;
-  Session& operator=(const Session&) = delete;
-  ~Session() {
+  PreparedKernel(const PreparedKernel&) = delete;
+  PreparedKernel& operator=(const PreparedKernel&) = delete;
+  ~PreparedKernel() {
     if (prepared_ && kernel_.destroy != nullptr) kernel_.destroy(state_);
   }
 
@@ -69,12 +71,12 @@ class Session {
 };
 
 Conventions to_conventions(const poolcheck_conventions& declared) {
-  return {.nan_unspecified = declared.nan_unspecified,
-          .signed_zero_unspecified = declared.signed_zero_unspecified,
-          .any_tie_winner = declared.any_tie_winner,
-          .flushes_subnormals = declared.flushes_subnormals,
-          .code_slack = declared.code_slack,
-          .error_scale = std::max(1.0, declared.error_scale),
+  return {.results = {.nan_unspecified = declared.nan_unspecified,
+                      .signed_zero_unspecified = declared.signed_zero_unspecified,
+                      .any_tie_winner = declared.any_tie_winner,
+                      .flushes_subnormals = declared.flushes_subnormals,
+                      .code_slack = declared.code_slack,
+                      .error_scale = std::max(1.0, declared.error_scale)},
           .spare_input_bytes = declared.spare_input_bytes};
 }
 
@@ -84,15 +86,20 @@ Subject to_subject(const poolcheck_plugin& plugin, const poolcheck_kernel& kerne
                   .library = plugin.name,
                   .version = plugin.version != nullptr ? plugin.version : "",
                   .conventions = to_conventions(kernel.conventions)};
-  subject.supports = [&kernel](const Description& description) {
+  subject.supports = [&kernel, name = subject.name](const Description& description) {
     const poolcheck_problem problem = to_plugin_problem(description);
-    return kernel.supports(&problem);
+    bool supported = false;
+    if (const int signal = crash_signal_of([&] { supported = kernel.supports(&problem); })) {
+      throw InputError(fmt::format("kernel {}: its supports function crashed ({}) on {}", name,
+                                   strsignal(signal), descriptor(description)));
+    }
+    return supported;
   };
   subject.prepare = [&kernel, staging](const Description& description,
                                        int threads) -> neonpool::Result<Runner> {
-    auto session = std::make_shared<Session>(kernel, description, staging);
-    if (Status status = session->prepare(threads); !status) return status;
-    return Runner([session](const neonpool::Tensors& tensors) { return session->run(tensors); });
+    auto prepared = std::make_shared<PreparedKernel>(kernel, description, staging);
+    if (Status status = prepared->prepare(threads); !status) return status;
+    return Runner([prepared](const neonpool::Tensors& tensors) { return prepared->run(tensors); });
   };
   return subject;
 }

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <regex>
 
 #include "cases/input_error.h"
+#include "cases/matcher.h"
 #include "cases/text.h"
 #include "opencl/subjects.h"
 
@@ -16,8 +16,9 @@ std::vector<Subject> own_subjects(const Selection& selection) {
   const std::string& backend = selection.backend;
   if (backend == "opencl") return opencl_subjects(selection.device);
   if (!selection.device.empty()) throw InputError("--device needs --backend opencl");
-  if (backend.empty())
+  if (backend.empty()) {
     return selection.plugins.empty() ? library_subjects() : std::vector<Subject>{};
+  }
   if (backend != "neon" && backend != "avx2" && backend != "portable") {
     throw InputError(fmt::format("--backend is {}, but must be one of neon, avx2, portable, opencl",
                                  excerpt(backend)));
@@ -33,14 +34,8 @@ std::vector<Subject> own_subjects(const Selection& selection) {
 }
 
 void keep_matching(std::vector<Subject>& subjects, const std::string& expression) {
-  std::regex pattern;
-  try {
-    pattern = expression;
-  } catch (const std::regex_error& error) {
-    throw InputError(fmt::format("--kernel {} is not a regular expression: {}", excerpt(expression),
-                                 error.what()));
-  }
-  std::erase_if(subjects, [&](const Subject& s) { return !std::regex_search(s.name, pattern); });
+  const auto matches = matcher("--kernel", expression);
+  std::erase_if(subjects, [&](const Subject& subject) { return !matches(subject.name); });
   if (subjects.empty()) {
     throw InputError(fmt::format("--kernel {} matches no kernel; `poolcheck list` shows them",
                                  excerpt(expression)));

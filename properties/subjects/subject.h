@@ -7,24 +7,13 @@
 
 #include "neonpool/description.h"
 #include "neonpool/status.h"
+#include "reference/reference.h"
 
 namespace poolcheck {
 
 /// Where a kernel declares that it departs from the contract. The defaults declare nothing.
 struct Conventions {
-  /// A window that holds a NaN may give NaN, or what it would give without its NaNs.
-  bool nan_unspecified = false;
-  /// Max may give either zero where both are in the window.
-  bool signed_zero_unspecified = false;
-  /// An index may name any of the equal maxima.
-  bool any_tie_winner = false;
-  /// It runs with flush to zero: FP32 subnormals, in taps, sums and results, may count as zeros.
-  bool flushes_subnormals = false;
-  /// A quantized result may be this much further than half a code from the exact value. A small
-  /// number allows any rule for ties.
-  double code_slack = 0;
-  /// Multiplies the error bound of float averages and L2.
-  double error_scale = 1;
+  reference::Tolerance results;
   /// The kernel may read, but not use, this many bytes after the input.
   std::size_t spare_input_bytes = 0;
 
@@ -43,7 +32,7 @@ enum class Staging {
 };
 
 struct Subject {
-  std::string name;     ///< Unique: "neon/nhwc_max", "acl/avg".
+  std::string name;     ///< Unique: "neon/nhwc_3x3", "acl/avg".
   std::string library;  ///< "neonpool", or the plug-in's name.
   std::string version;  ///< The library's.
   std::string backend;  ///< "neon", "avx2", "portable" or "opencl"; empty for a plug-in.

@@ -5,10 +5,10 @@
 
 #include "cases/descriptor.h"
 #include "cases/files.h"
-#include "cases/test_support.h"
 #include "neonpool/kernels.h"
 #include "subjects/plugin_problem.h"
 #include "subjects/select.h"
+#include "testing/support.h"
 
 namespace poolcheck {
 namespace {
@@ -20,11 +20,11 @@ std::string refusal(const Selection& selection) {
 TEST(Selection, NarrowsTheKernelTable) {
   EXPECT_EQ(select_subjects({.include_unavailable = true}).size(), neonpool::kernels().size());
   for (const Subject& subject : select_subjects({.backend = "portable", .kernel = "ma[x]"})) {
-    EXPECT_TRUE(subject.name.starts_with("portable/") && mentions(subject.name, "max"));
+    EXPECT_TRUE(subject.name.starts_with("portable/") && contains(subject.name, "max"));
   }
-  EXPECT_TRUE(mentions(refusal({.backend = "sse"}), R"(--backend is "sse")"));
-  EXPECT_TRUE(mentions(refusal({.kernel = "("}), "not a regular expression"));
-  EXPECT_TRUE(mentions(refusal({.kernel = "^$"}), "matches no kernel"));
+  EXPECT_TRUE(contains(refusal({.backend = "sse"}), R"(--backend is "sse")"));
+  EXPECT_TRUE(contains(refusal({.kernel = "("}), "not a regular expression"));
+  EXPECT_TRUE(contains(refusal({.kernel = "^$"}), "matches no kernel"));
 }
 
 TEST(Plugin, ReplacesOurKernelsUnlessABackendIsNamed) {
@@ -32,11 +32,12 @@ TEST(Plugin, ReplacesOurKernelsUnlessABackendIsNamed) {
   ASSERT_EQ(alone.size(), 1U);
   EXPECT_EQ(alone[0].name + " " + alone[0].version, "test/steps 1.2");
   EXPECT_GT(select_subjects({.backend = "portable", .plugins = {TEST_PLUGIN}}).size(), 1U);
-  EXPECT_TRUE(mentions(refusal({.plugins = {TEST_PLUGIN, TEST_PLUGIN}}), "already loaded"));
+  EXPECT_TRUE(contains(refusal({.plugins = {TEST_PLUGIN, TEST_PLUGIN}}), "already loaded"));
 }
 
 TEST(Plugin, StrictDropsItsConventions) {
-  const Conventions declared{.any_tie_winner = true, .code_slack = 0.5, .spare_input_bytes = 16};
+  const Conventions declared{.results = {.any_tie_winner = true, .code_slack = 0.5},
+                             .spare_input_bytes = 16};
   EXPECT_TRUE(select_subjects({.plugins = {TEST_PLUGIN}})[0].conventions == declared);
   EXPECT_TRUE(select_subjects({.plugins = {TEST_PLUGIN}, .strict = true})[0].conventions ==
               Conventions{});
@@ -62,11 +63,20 @@ TEST(Plugin, BadExportsAreNamed) {
       {"version", "interface version 99"}, {"empty", "supports nothing"},
       {"null", "supports nothing"},        {"run", "kernel steps has no run function"},
       {"name", R"(name is "../x")"},       {"twice", "two kernels named steps"},
-      {"slack", "code_slack = 3"}};
+      {"slack", "code_slack = 3"},         {"entry", "poolcheck_plugin_entry crashed"}};
   for (const auto& [flaw, message] : flaws) {
     setenv("TEST_PLUGIN_FLAW", flaw, 1);
-    EXPECT_TRUE(mentions(refusal({.plugins = {TEST_PLUGIN}}), message));
+    EXPECT_TRUE(contains(refusal({.plugins = {TEST_PLUGIN}}), message));
   }
+  unsetenv("TEST_PLUGIN_FLAW");
+}
+
+TEST(Plugin, ACrashInItsPredicateIsNamed) {
+  const Subject subject = load_plugin(TEST_PLUGIN).at(0);
+  setenv("TEST_PLUGIN_FLAW", "supports", 1);
+  EXPECT_TRUE(subject.supports(parse_descriptor("max u8 nchw 1x2x4 k=2")));
+  EXPECT_EQ(refusal_of([&] { subject.supports(parse_descriptor("max u8 nchw 1x3x4 k=2")); }),
+            "kernel test/steps: its supports function crashed (Aborted) on max u8 nchw 1x3x4 k=2");
   unsetenv("TEST_PLUGIN_FLAW");
 }
 
@@ -82,11 +92,11 @@ TEST(Plugin, BadFilesAreNamed) {
   std::string renamed = good;
   renamed[renamed.find("poolcheck_plugin_entry")] = 'P';
 
-  EXPECT_TRUE(mentions(refusal({.plugins = {"absent.so"}}), "plug-in absent.so: No such file"));
-  EXPECT_TRUE(mentions(refusal_for("text.so", "int main;"), "not a shared object"));
-  EXPECT_TRUE(mentions(refusal_for("cut.so", good.substr(0, 2000)), "truncated"));
-  EXPECT_TRUE(mentions(refusal_for("arm.so", foreign), "32-bit Arm architecture"));
-  EXPECT_TRUE(mentions(refusal_for("other.so", renamed), "symbol poolcheck_plugin_entry"));
+  EXPECT_TRUE(contains(refusal({.plugins = {"absent.so"}}), "plug-in absent.so: No such file"));
+  EXPECT_TRUE(contains(refusal_for("text.so", "int main;"), "not a shared object"));
+  EXPECT_TRUE(contains(refusal_for("cut.so", good.substr(0, 2000)), "truncated"));
+  EXPECT_TRUE(contains(refusal_for("arm.so", foreign), "32-bit Arm architecture"));
+  EXPECT_TRUE(contains(refusal_for("other.so", renamed), "symbol poolcheck_plugin_entry"));
 }
 
 poolcheck_problem problem(const char* text) { return to_plugin_problem(parse_descriptor(text)); }

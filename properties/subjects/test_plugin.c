@@ -4,7 +4,15 @@
 
 #include "neonpool/plugin.h"
 
-static bool supports(const poolcheck_problem* problem) { return problem->op == POOLCHECK_MAX; }
+static bool flaw(const char* name) {
+  const char* chosen = getenv("TEST_PLUGIN_FLAW");
+  return chosen != NULL && strcmp(chosen, name) == 0;
+}
+
+static bool supports(const poolcheck_problem* problem) {
+  if (flaw("supports") && problem->channels == 3) abort();
+  return problem->op == POOLCHECK_MAX;
+}
 
 // Each step appends its initial to the string that the test passes as the output.
 static const char* record(const poolcheck_tensors* tensors, char initial) {
@@ -28,14 +36,10 @@ static const char* collect(const poolcheck_problem* p, const poolcheck_tensors* 
   return record(t, 'c');
 }
 
-static bool flaw(const char* name) {
-  const char* chosen = getenv("TEST_PLUGIN_FLAW");
-  return chosen != NULL && strcmp(chosen, name) == 0;
-}
-
 const poolcheck_plugin* poolcheck_plugin_entry(void) {
   static poolcheck_kernel kernels[2];
   static poolcheck_plugin plugin;
+  if (flaw("entry")) abort();
   kernels[0] = (poolcheck_kernel){
       .name = "steps",
       .supports = supports,

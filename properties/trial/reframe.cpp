@@ -78,17 +78,19 @@ Trial reframe(const Trial& trial, const Description& description, const Cuts& in
   std::optional<IndexMover> mover;
   if (description.op == Op::unpool) mover.emplace(trial.description, description, output_cuts);
   std::array<std::vector<Int>, 5> maps;
-  for (std::size_t i = 0; i < maps.size(); ++i)
+  for (std::size_t i = 0; i < maps.size(); ++i) {
     maps[i] = origins(to.extents[i], input_cuts[i], from.extents[i]);
+  }
   result.input.assign(to.size(), zero);
   if (mover) result.input_indices.assign(to.size(), kNoIndex);
   to.for_each([&](const Point& p) {
     const Point was{maps[0][p[0]], maps[1][p[1]], maps[2][p[2]], maps[3][p[3]], maps[4][p[4]]};
     if ((was[0] | was[1] | was[2] | was[3] | was[4]) < 0) return;
     result.input[to.offset(p)] = trial.input[from.offset(was)];
-    if (mover)
+    if (mover) {
       result.input_indices[to.offset(p)] =
           mover->move(trial.input_indices[from.offset(was)], was, p);
+    }
   });
   return result;
 }

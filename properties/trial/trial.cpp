@@ -4,19 +4,13 @@
 
 #include <algorithm>
 
+#include "cases/geometry.h"
+
 namespace poolcheck {
 namespace {
 
 /// Fences cost two system calls each, so only the outermost few slices get one.
 constexpr Int kMostFencedSlices = 8;
-
-/// The entries of a shape, from the outermost in memory to the innermost.
-std::size_t nth_outermost(std::size_t i, std::size_t size, Layout layout) {
-  if (layout == Layout::nchw || i == 0) return i;
-  return i + 1 == size ? 1 : i + 1;
-}
-
-Int gap_at(const Dims& gaps, std::size_t axis) { return axis < gaps.size() ? gaps[axis] : 0; }
 
 Dims strides_of(const Dims& shape, Layout layout, const Dims& gaps, bool fenced, Int element_size) {
   if (gaps.empty() && !fenced) return {};
@@ -32,7 +26,7 @@ Dims strides_of(const Dims& shape, Layout layout, const Dims& gaps, bool fenced,
   Int step = 1;
   for (std::size_t i = size; i-- > 0;) {
     const std::size_t axis = nth_outermost(i, size, layout);
-    if (i + 1 < size && (fence == size || i > fence)) step += gap_at(gaps, axis);
+    if (i + 1 < size && (fence == size || i > fence)) step += axis < gaps.size() ? gaps[axis] : 0;
     if (i == fence) {
       const Int page = sysconf(_SC_PAGESIZE) / element_size;
       step = (step + 2 * page - 1) / page * page;
@@ -41,16 +35,6 @@ Dims strides_of(const Dims& shape, Layout layout, const Dims& gaps, bool fenced,
     step *= std::max<Int>(shape[axis], 1);
   }
   return strides;
-}
-
-double span_of(const Dims& shape, Layout layout, const Dims& gaps) {
-  double span = 1;
-  for (std::size_t i = shape.size(); i-- > 0;) {
-    const std::size_t axis = nth_outermost(i, shape.size(), layout);
-    span = (span + static_cast<double>(i + 1 < shape.size() ? gap_at(gaps, axis) : 0)) *
-           static_cast<double>(std::max<Int>(shape[axis], 1));
-  }
-  return span;
 }
 
 }  // namespace
@@ -72,18 +56,6 @@ Description placed(Description d, const Placement& placement) {
     d.index_strides = strides_of(shape, d.layout, placement.index_gaps, fenced, 4);
   }
   return d;
-}
-
-double footprint(const Description& d, const Placement& placement) {
-  const Dims output = reference::output_shape(d);
-  return std::max({span_of(d.shape, d.layout, placement.input_gaps),
-                   span_of(output, d.layout, placement.output_gaps),
-                   span_of(d.op == Op::unpool ? d.shape : output, d.layout, placement.index_gaps)});
-}
-
-bool has_gaps(const Placement& placement) {
-  return placement.fenced || !placement.input_gaps.empty() || !placement.output_gaps.empty() ||
-         !placement.index_gaps.empty();
 }
 
 bool has_windows(const Description& d) { return d.op != Op::unpool || d.indices != Indices::flat; }

@@ -38,10 +38,6 @@ Trial trial_of(const Case& value);
 /// The description as a kernel gets it: with the strides that the placement gives.
 Description placed(Description description, const Placement& placement);
 
-/// The elements that the placed tensors span, gaps included. It saturates instead of overflowing.
-double footprint(const Description& description, const Placement& placement);
-
-bool has_gaps(const Placement& placement);
 bool has_windows(const Description& description);
 bool has_padding(const Description& description);
 bool requantizes(const Description& description);

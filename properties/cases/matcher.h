@@ -4,10 +4,10 @@
 #include <functional>
 #include <string>
 
-namespace poolbench {
+namespace poolcheck {
 
 /// Says whether a text contains a match. Throws `InputError`, naming `flag`, for a bad expression.
 std::function<bool(const std::string&)> matcher(const std::string& flag,
                                                 const std::string& expression);
 
-}  // namespace poolbench
+}  // namespace poolcheck

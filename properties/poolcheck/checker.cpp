@@ -1,7 +1,6 @@
-#include "poolcheck/session.h"
+#include "poolcheck/checker.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -9,7 +8,7 @@
 #include "cases/input_error.h"
 #include "cases/names.h"
 #include "cases/text.h"
-#include "runner/interrupt.h"
+#include "poolcheck/console.h"
 #include "trial/guarded_plan.h"
 
 namespace poolcheck {
@@ -35,35 +34,6 @@ std::vector<Signature> known_failures(const Options& options) {
 
 }  // namespace
 
-void show_progress(std::string_view text) {
-  static const bool terminal = isatty(STDERR_FILENO) != 0;
-  if (terminal) std::fputs(fmt::format("\r\033[K{}", text).c_str(), stderr);
-}
-
-void print(std::string_view text) {
-  show_progress("");
-  std::fwrite(text.data(), 1, text.size(), stdout);
-  std::fflush(stdout);
-}
-
-void for_each_entry(const std::filesystem::path& file, const Limits& limits,
-                    const CaseVisitor& visit) {
-  for_each_case(file, limits, [&](CaseEntry entry) {
-    if (interrupted() != 0) return;
-    if (entry.value && entry.value->failure) {
-      const double span = footprint(entry.value->description, entry.value->failure->placement);
-      if (span > static_cast<double>(limits.elements)) {
-        entry.error = fmt::format(
-            "{}: failure: with its gaps a tensor spans {:.0f} elements, past the limit of {}; "
-            "--limit elements=N raises it",
-            entry.place, span, limits.elements);
-        entry.value.reset();
-      }
-    }
-    visit(std::move(entry));
-  });
-}
-
 void refuse_idle_plugins(std::span<const Subject> subjects, const Generator& generator) {
   for (const Subject& subject : subjects) {
     bool reached = subject.plugin.empty();
@@ -78,7 +48,7 @@ void refuse_idle_plugins(std::span<const Subject> subjects, const Generator& gen
   }
 }
 
-Session::Session(const Options& options)
+Checker::Checker(const Options& options)
     : invocation{options.program, options.selection},
       lab{select_subjects(options.selection),
           {},
@@ -97,7 +67,7 @@ Session::Session(const Options& options)
   }
 }
 
-std::optional<Trial> Session::trial_for(std::size_t subject, const Case& value) const {
+std::optional<Trial> Checker::trial_for(std::size_t subject, const Case& value) const {
   Trial trial = trial_of(value);
   if (supports(lab.subjects[subject], trial)) return trial;
   Placement& placement = trial.placement;
@@ -107,16 +77,16 @@ std::optional<Trial> Session::trial_for(std::size_t subject, const Case& value) 
   return {};
 }
 
-std::vector<Finding> Session::findings(std::size_t subject, const Trial& trial) {
+std::vector<Finding> Checker::findings(std::size_t subject, const Trial& trial) {
   return triage.sandbox().check(subject, trial, {lab.properties}, lab.timeout).findings;
 }
 
-bool Session::has_new_failure() const {
+bool Checker::has_new_failure() const {
   return !std::ranges::all_of(triage.reports(), &Report::known);
 }
 
 /// Saves first, since whoever reads our output may be gone.
-void Session::announce(Report& report) const {
+void Checker::announce(Report& report) const {
   std::string rescue;
   if (report.file.empty() && !report.known) {
     try {

@@ -8,21 +8,12 @@
 
 namespace poolcheck {
 
-/// Writes to standard output at once. Errors show in `ferror`.
-void print(std::string_view text);
-/// Replaces the line of progress on a terminal; an empty text removes it.
-void show_progress(std::string_view text);
-
-/// Visits a file's entries. A case whose gaps are past the limits counts as refused.
-void for_each_entry(const std::filesystem::path& file, const Limits& limits,
-                    const CaseVisitor& visit);
-
 /// Throws `InputError` if the generator reaches none of some plug-in's kernels.
 void refuse_idle_plugins(std::span<const Subject> subjects, const Generator& generator);
 
-class Session {
+class Checker {
  public:
-  explicit Session(const Options& options);
+  explicit Checker(const Options& options);
 
   /// The case as this kernel can run it: with its gaps, or else dense; nothing if neither.
   std::optional<Trial> trial_for(std::size_t subject, const Case& value) const;

@@ -1,10 +1,13 @@
-#include "suite/matcher.h"
+#include "cases/matcher.h"
+
+#include <fmt/format.h>
 
 #include <regex>
 
 #include "cases/input_error.h"
+#include "cases/text.h"
 
-namespace poolbench {
+namespace poolcheck {
 
 std::function<bool(const std::string&)> matcher(const std::string& flag,
                                                 const std::string& expression) {
@@ -13,8 +16,9 @@ std::function<bool(const std::string&)> matcher(const std::string& flag,
       return std::regex_search(text, regex);
     };
   } catch (const std::regex_error& error) {
-    throw poolcheck::InputError(flag + " \"" + expression + "\": " + error.what());
+    throw InputError(fmt::format("{} {} is not a regular expression: {}", flag, excerpt(expression),
+                                 error.what()));
   }
 }
 
-}  // namespace poolbench
+}  // namespace poolcheck

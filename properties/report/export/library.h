@@ -1,0 +1,17 @@
+#include <neonpool/neonpool.h>
+
+#include <string>
+#include <vector>
+
+// Runs the named kernel, or else the library's choice. Returns the error, if any.
+inline std::string run(const neonpool::Description& d, const std::string& kernel, int threads,
+                       const neonpool::Tensors& tensors) {
+  neonpool::PlanOptions options;
+  for (const auto& row : neonpool::kernels()) {
+    if (row.name == kernel && row.available) options.kernel = &row;
+  }
+  const auto plan = neonpool::Plan::create(d, options);
+  if (!plan) return std::string(plan.status().message());
+  std::vector<std::byte> workspace(plan->workspace_size(threads), std::byte{0x7F});
+  return std::string(plan->run_parallel(tensors, threads, workspace).message());
+}
