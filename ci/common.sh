@@ -49,3 +49,8 @@ qualified() {
 run_arm() {
   if on_arm; then "$@"; else qemu-aarch64 -cpu "${QEMU_CPU:-neoverse-n1}" "$@"; fi
 }
+
+# run_tests PRESET [ARG...]: runs CTest on a preset that is built.
+run_tests() {
+  ctest --test-dir "$root/build/$1" --parallel "$(nproc)" --output-on-failure --no-tests=error "${@:2}"
+}

@@ -35,19 +35,26 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
+      # For the linters that Debian lacks.
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
       - run: ci/test
+        env:
+          NEONPOOL_ALL_LINTERS: 1
 
   nightly:
     if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
+    strategy:
+      fail-fast: false
+      matrix:
+        script: [clang, sanitize, coverage, faults, fuzz]
     runs-on: ubuntu-24.04
     container: buildpack-deps:bookworm-scm
     timeout-minutes: 120
     steps:
       - uses: actions/checkout@v4
-      - run: ci/build clang
-      - run: ci/sanitize
-      - run: ci/coverage
-      - run: ci/fuzz
+      - run: ci/${{ matrix.script }}
 
   verify:
     strategy:

@@ -3,7 +3,7 @@ neonpool_add_test(library_test SOURCES description_test.cpp indices_test.cpp pla
                   LIBRARIES neonpool Threads::Threads)
 
 foreach(isa avx2 neon_fp16)
-  if(TARGET neonpool_${isa} AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize|coverage")
+  if(TARGET neonpool_${isa} AND NOT NEONPOOL_KERNEL_OPTIMIZATION STREQUAL "-O0")
     add_test(NAME Symbols.${isa}_code_is_not_shared
              COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-symbols ${CMAKE_NM} ${isa}
                      $<TARGET_OBJECTS:neonpool_${isa}>
