@@ -136,7 +136,8 @@ TEST(CaseFile, RefusalsNameThePlaceTheFieldAndTheValue) {
       {R"({"op": "max", "type": "u8", "layout": "nchw", "shape": [1, 1, 1], "kernel": [1], )"
        R"("pad_end": [9000000], "input": [1]})",
        "--limit growth="},
-      {"[1]", "the value is a list, but must be an object"},
+      {"[1]", "the value is a list, but must be an object; cases follow one another"},
+      {"\xFF\xFE{", "JSON is UTF-8"},
       {"12", "the value is 12"},
       {"oops", "f.json:2:1: bad JSON"}};
   for (const auto& [text, message] : refused) {

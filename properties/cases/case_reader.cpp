@@ -22,6 +22,7 @@ using neonpool::Description;
 
 // Checked before any value, so that a case that expects an error cannot pass through a typo.
 void check_format_and_keys(const JsonField& object) {
+  if (object.json().is_array()) object.refuse("an object; cases follow one another, in no list");
   if (const auto format = object.find("format"); format && format->json() != 1) {
     format->refuse("1, the only format that this version reads");
   }

@@ -86,7 +86,10 @@ class StrictBuilder final : public Json::json_sax_t {
     std::string_view cause = exception.what();
     const std::size_t dash = cause.find(" - ");
     cause.remove_prefix(dash != cause.npos ? dash + 3 : cause.find("] ") + 2);
-    return fail(fmt::format("bad JSON: {:.120}", cause.substr(0, cause.find("; last read"))));
+    cause = cause.substr(0, cause.find("; last read"));
+    const char* hint =
+        cause == "invalid literal" ? "; JSON is UTF-8, with no comments or bare words" : "";
+    return fail(fmt::format("bad JSON: {:.120}{}", cause, hint));
   }
 
  private:

@@ -20,12 +20,13 @@ struct NamedLimit {
   std::uint64_t Limits::* value;
 };
 
-constexpr std::array<NamedLimit, 6> kLimits{{{"file_size", &Limits::file_size},
+constexpr std::array<NamedLimit, 7> kLimits{{{"file_size", &Limits::file_size},
                                              {"nesting", &Limits::nesting},
                                              {"elements", &Limits::elements},
                                              {"window", &Limits::window},
                                              {"work", &Limits::work},
-                                             {"growth", &Limits::growth}}};
+                                             {"growth", &Limits::growth},
+                                             {"exported", &Limits::exported}}};
 
 // An output costs the tools about this many taps, however small its window.
 constexpr std::int64_t kLeastTaps = 8;

@@ -26,6 +26,7 @@ struct Limits {
   std::uint64_t work = 1U << 28;       ///< Taps in all windows of a case file or a suite.
   /// Elements of a case's largest tensor, beyond 64 for each element of its input.
   std::uint64_t growth = 1U << 22;
+  std::uint64_t exported = 1U << 20;  ///< Elements of all tensors in an exported test.
 };
 
 /// Applies one value of the repeatable flag `--limit NAME=VALUE`, such as "elements=4G".

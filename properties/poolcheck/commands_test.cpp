@@ -74,6 +74,8 @@ TEST_F(Commands, LimitsRefuseQuicklyAndCanBeRaised) {
   write("gaps.json", padded + R"(, "failure": {"input_gaps": [1000000, 1000000, 0, 0]}})");
   expect("poolcheck replay --limit elements=1000 gaps.json", 2, "--limit elements");
   expect("poolcheck replay --limit elements=4M gaps.json", 0, "PASSED");
+  expect("poolcheck export --limit exported=1 gaps.json", 2, "would hold 2 elements");
+  expect("poolcheck export --limit exported=2 gaps.json", 0, "TEST(");
   write("typo.json", padded + R"(, "failure": {"thread": 2}})");
   expect("poolcheck replay typo.json", 2, "thread");
 }

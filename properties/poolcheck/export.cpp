@@ -1,11 +1,28 @@
 // The command that turns cases into a test.
+#include <fmt/format.h>
+
 #include "cases/files.h"
+#include "cases/geometry.h"
 #include "poolcheck/commands.h"
 #include "poolcheck/console.h"
 #include "poolcheck/entries.h"
 #include "report/gtest_export.h"
 
 namespace poolcheck {
+namespace {
+
+/// Each element takes some hundred bytes to write, and more to compile.
+void check_size(const std::vector<Case>& cases, const Limits& limits) {
+  std::uint64_t elements = 0;
+  for (const Case& value : cases) {
+    elements += value.input.size() + element_count(checked_output_shape(value.description));
+  }
+  if (elements <= limits.exported) return;
+  throw LimitError(fmt::format("the test would hold {} elements", elements), "exported",
+                   limits.exported);
+}
+
+}  // namespace
 
 int export_test(const Options& options) {
   std::vector<Case> cases;
@@ -19,6 +36,7 @@ int export_test(const Options& options) {
                    code = kBadInput;
                  });
   if (code != kPassed) return code;
+  check_size(cases, options.limits);
   check_destination(options.source_file, inputs);
   const bool plugin = !options.selection.plugins.empty();
   const std::string source =

@@ -189,6 +189,11 @@ void Process::receive() {
 
 /// Counts the child's own CPU time, or its time asleep, so that a busy machine causes no alarm.
 void Process::watch(double waited) {
+  // It has crashed, and is slow to give back its memory. That is no hang.
+  if (vitals_->signal != 0) {
+    stop();
+    return record_death(cause_of_death(0));
+  }
   const Pulse& pulse = vitals_->pulse;
   const double cpu = cpu_seconds(pid_);
   idle_ = cpu - std::exchange(cpu_, cpu) < waited / 50 ? idle_ + waited : 0;
