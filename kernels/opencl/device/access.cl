@@ -53,9 +53,7 @@ INLINE void store(const struct Job* job, global Element* output, global uint* in
 #if LANES == 1
   *indices = found[0];
 #else
-  UNROLLED for (int i = 0; i < LANES / 4; ++i) {
-    ((global uint4*)indices)[i] = vload4(i, found);
-  }
+  UNROLLED for (int i = 0; i < LANES / 4; ++i) { ((global uint4*)indices)[i] = vload4(i, found); }
 #endif
 #endif
 }
