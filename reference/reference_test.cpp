@@ -297,5 +297,18 @@ TEST(ReferenceRefusal, NamesEachError) {
   }
 }
 
+TEST(ReferenceRefusal, TheClampIsOrderedInTheOutputsType) {
+  const auto refused = [](Type type, float low, float high) {
+    const Description d{
+        .type = type, .shape = {1, 1, 1}, .kernel = {1}, .output_min = low, .output_max = high};
+    return refusal(d).has_value();
+  };
+  EXPECT_TRUE(refused(Type::f32, 0.0F, -0.0F));
+  EXPECT_FALSE(refused(Type::u8, 0.0F, -0.0F));
+  EXPECT_TRUE(refused(Type::f32, 2049, 2048));
+  EXPECT_FALSE(refused(Type::f16, 2049, 2048));
+  EXPECT_TRUE(refused(Type::f16, 2050, 2048));
+}
+
 }  // namespace
 }  // namespace reference

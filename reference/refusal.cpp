@@ -90,7 +90,8 @@ Refusal bad_numbers(const Description& d) {
       return fmt::format("the clamp's {} is not a value of the type", *limit);
     }
   }
-  if (d.output_min && d.output_max && beats(*d.output_min, *d.output_max)) {
+  const auto rounded = [&](float limit) { return value_of(d.type, bits_of(d.type, limit)); };
+  if (d.output_min && d.output_max && beats(rounded(*d.output_min), rounded(*d.output_max))) {
     return fmt::format("output_min {} is above output_max {}", *d.output_min, *d.output_max);
   }
   return {};
