@@ -55,6 +55,9 @@ target_compile_options(poolbench PRIVATE -O0)
 add_library(qemu_counter MODULE emulator/qemu_plugin.cpp)
 target_include_directories(qemu_counter PRIVATE .)
 target_link_libraries(qemu_counter PRIVATE nlohmann_json::nlohmann_json)
+# QEMU loads it, and has no sanitizer's runtime.
+target_compile_options(qemu_counter PRIVATE -fno-sanitize=all)
+target_link_options(qemu_counter PRIVATE -fno-sanitize=all)
 set_target_properties(qemu_counter PROPERTIES
   PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/neonpool)
 add_dependencies(poolbench qemu_counter)

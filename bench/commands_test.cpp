@@ -86,7 +86,7 @@ TEST_F(Poolbench, GoesOnAfterACrash) {
                   kBrief + kPlanted),
             1);
   EXPECT_TRUE(row("r.json", "planted", 1).descriptor.starts_with("max f32 nhwc 1x4x"));
-  EXPECT_EQ(row("r.json", "planted", 2).detail, "crashed: Segmentation fault");
+  EXPECT_EQ(row("r.json", "planted", 2).detail, "crashed: Aborted");
   EXPECT_TRUE(row("r.json", "neonpool", 2).measured());
 }
 

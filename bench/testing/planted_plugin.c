@@ -1,5 +1,4 @@
 // A plug-in for poolbench's tests: f32 nhwc max pooling, with the flaw that PLANTED names.
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -32,7 +31,7 @@ static void pool_row(const poolcheck_problem* p, const float* in, float* out, in
 
 static const char* run(const poolcheck_problem* p, const poolcheck_tensors* t, void* state) {
   (void)state;
-  if (strcmp(flaw, "crash") == 0 && p->channels == 3) raise(SIGSEGV);
+  if (strcmp(flaw, "crash") == 0 && p->channels == 3) abort();
   if (strcmp(flaw, "error") == 0) return "out of luck";
   const int64_t rows = p->height.output * effort / 100 - (strcmp(flaw, "last_row") == 0);
   for (int64_t y = 0; y < rows; ++y) pool_row(p, t->input, t->output, y % p->height.output);
