@@ -119,7 +119,7 @@ def is_caught(number: int, file: Path) -> bool:
 
 def main(count: int, seed: int) -> int:
     files = sorted(file for pattern in SOURCES for file in Path("kernels/src").glob(pattern))
-    files.remove(Path("kernels/src/per_isa/algorithms/ladder_choice.cpp"))  # It decides no result.
+    files.remove(Path("kernels/src/per_isa/algorithms/costs.cpp"))  # It decides no result.
     originals = {file: file.read_text().splitlines(keepends=True) for file in files}
     candidates = choose(originals, seed)
     subprocess.run(["ci/build", "aarch64", "harness_io"], check=True)

@@ -66,12 +66,19 @@ if(NEONPOOL_TARGET_IS_AARCH64)
     # These passes undo post-indexed and register-offset addresses, or move arithmetic away from
     # its loads, which costs register copies and spills.
     set(tuning -fno-ivopts -fno-tree-slsr -fno-tree-ter -fno-tree-reassoc -fno-schedule-insns)
+    # Padding to 8 or 16 bytes aligns nothing that a core fetches by, and is 1% of the code.
+    list(APPEND tuning -falign-functions=4 -falign-loops=4)
     # GCC warns if a user's -mcpu names a core of another architecture, so ours comes last and
     # agrees. It changes no code: -march decides the instructions, and -mtune their order.
     list(APPEND fp16 -mcpu=cortex-a55 -mtune=generic)
   endif()
   if("f16" IN_LIST types AND ops MATCHES "max|avg")
     neonpool_add_isa(neon_fp16 BACKEND neon IF has_neon_fp16 FP16 OPTIONS ${tuning} ${fp16})
+    if("bf16" IN_LIST types AND "max" IN_LIST ops)
+      target_sources(neonpool_neon_fp16 PRIVATE src/per_isa/bf16_as_f16.cpp)
+      string(APPEND catalog_lines
+             "NEONPOOL_INSTRUCTION_SET(neon_fp16::bf16_as_f16, \"neon-fp16/\", neon, has_neon_fp16)\n")
+    endif()
   endif()
   neonpool_add_isa(neon BACKEND neon IF has_baseline OPTIONS ${tuning})
   # Every such CPU has NEON, so the portable kernels are only a second opinion: the general ones do.

@@ -22,6 +22,12 @@ void add_depth(Problem& p, Int Strides::* along, Int count) {
 
 }  // namespace
 
+bool has_small_blocks(const Problem& p) {
+  const auto follow = [&](const Strides& strides) { return strides.spatial[2] == p.channels; };
+  return p.layout == Layout::nhwc && p.channels % 4 == 0 && p.channels * p.element_bytes <= 8 &&
+         follow(p.input) && follow(p.output) && (p.indices == Indices::none || follow(p.index));
+}
+
 Problem with_blocks_unpacked(Problem p) {
   const Int lanes = channel_block(p.layout), blocks = ceil_div(p.channels, lanes);
   const bool flat = p.indices == Indices::flat;
@@ -51,9 +57,15 @@ Problem with_batch_merged(Problem p) {
   constexpr Int kLargestItemBytes = 8 << 10;
   const bool flat = p.indices == Indices::flat;
   if (p.batch < 2 || (flat && p.op == Op::unpool)) return p;
-  if (p.layout == Layout::nchw && !flat && items_follow(p, &Strides::c, p.channels)) {
+  const bool merges = p.flat.n * p.element_bytes <= kLargestItemBytes ||
+                      (has_small_blocks(p) && p.axes[1].out * p.axes[2].out > 1);
+  if (p.layout == Layout::nchw && p.channels == 1 && p.op != Op::unpool) {
+    for (Strides* strides : {&p.input, &p.output, &p.index}) strides->c = strides->n;
+    p.flat.c = 0;
+    p.channels = std::exchange(p.batch, 1);
+  } else if (p.layout == Layout::nchw && !flat && items_follow(p, &Strides::c, p.channels)) {
     p.channels *= std::exchange(p.batch, 1);
-  } else if (p.rank < 3 && p.op != Op::unpool && p.flat.n * p.element_bytes <= kLargestItemBytes) {
+  } else if (p.rank < 3 && p.op != Op::unpool && merges) {
     add_depth(p, &Strides::n, std::exchange(p.batch, 1));
     p.flat.spatial[0] = 0;
   }

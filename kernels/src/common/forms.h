@@ -13,4 +13,8 @@ Problem with_blocks_unpacked(Problem problem);
 /// together: as more channels where those come first, and else as a depth axis.
 Problem with_batch_merged(Problem problem);
 
+/// Channels last, in gapless pixels of 4 or 8 channels and at most 8 bytes: what is left of a
+/// packed layout whose blocks fill no vector.
+bool has_small_blocks(const Problem& p);
+
 }  // namespace neonpool::detail

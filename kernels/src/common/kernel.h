@@ -26,6 +26,10 @@ struct Strategy {
   /// For a kernel that rearranges the data and hands it to another: that one's function and tiles.
   TileFunction inner = nullptr;
   Tiling inner_tiling;
+  /// For a kernel that tries another first, and checks its outputs: that one's function.
+  TileFunction attempt = nullptr;
+  /// Room for a kernel that works out its loops once.
+  alignas(Int) std::array<std::byte, 352> loops;
 };
 
 /// One tile of one batch item. The pointers are at the item's first element.

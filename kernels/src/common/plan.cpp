@@ -183,7 +183,7 @@ Status Plan::run_part(const Tensors& tensors, Part part, std::span<std::byte> wo
           part.index);
 
   for (Int i = share.begin; i < share.end; ++i) {
-    const Int n = i / state.tiles_per_item, first = i % state.tiles_per_item;
+    const Int n = i == 0 ? 0 : i / state.tiles_per_item, first = i - n * state.tiles_per_item;
     detail::Tile tile = first == 0 ? state.first_tile : state.strategy.tiling.tile(first);
     if (state.strategy.joins) {
       i = std::min(share.end, (n + 1) * state.tiles_per_item) - 1;

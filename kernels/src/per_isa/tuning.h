@@ -2,6 +2,7 @@
 // stand beside the code that needs them. After a change here, run the benchmarks.
 #pragma once
 
+#include "kernels/src/common/built.h"
 #include "kernels/src/per_isa/simd/base.h"
 
 namespace neonpool::detail::NEONPOOL_ISA {
@@ -10,7 +11,7 @@ namespace neonpool::detail::NEONPOOL_ISA {
 struct Tuning {
   /// The most vectors in a block: as many as one NEON instruction loads.
   int block_vectors = 4;
-  /// Whether small windows get loops of their own, which is faster and several times the code.
+  /// Whether small windows and small blocks get loops of their own, which is faster and several times the code.
   bool unrolls = true;
   /// Whether loops ask for memory ahead. An Arm core follows their streams by itself.
   bool prefetches = false;
@@ -82,7 +83,9 @@ struct Tuning {
   /// Each vector is two or three registers until its taps are merged, so a block has only two.
   int strided_block_vectors = 2;
 
-  /// nchw_packed: a tile in the workspace stays in the level-2 cache.
+  /// nchw_packed: whether loads and stores interleave four registers by themselves.
+  bool interleaves = false;
+  /// A tile in the workspace stays in the level-2 cache.
   Int packed_staging_bytes = 112 << 10;
   /// Rows of this many vectors fill their lanes without a transpose, unless their windows are wider
   /// than `packed_short_kernel` or have a stride.
@@ -112,6 +115,7 @@ inline constexpr Tuning kTuning{
     .passes_window_taps = 25,
     .passes_taps_per_pass = 64,  // Storing and loading the sums costs more than the streams do.
     .accumulators = 8,           // Four pipes, and additions of two cycles.
+    .interleaves = true,
 };
 #elif NEONPOOL_AVX2
 inline constexpr Tuning kTuning{
@@ -128,5 +132,9 @@ inline constexpr Tuning kTuning{
     .accumulators = 1,
 };
 #endif
+
+/// Whether there are loops for `has_small_blocks`.
+inline constexpr bool kSmallBlocks =
+    kTuning.unrolls && (is_built(Layout::nc4hw4) || is_built(Layout::nc8hw8));
 
 }  // namespace neonpool::detail::NEONPOOL_ISA

@@ -22,11 +22,12 @@ struct IndexedTaps {
 /// How the lanes of a vector lie in the input.
 enum class Spacing {
   packed,
-  alternate,  ///< Every other element.
+  alternate,  ///< Every other pixel.
   gathered,   ///< Any distance apart, in input and outputs, and maybe fewer than a vector.
 };
 
-template <Type kType, Spacing kFrom, int U>
+/// A pixel is P lanes.
+template <Type kType, Spacing kFrom, int U, int P = 1>
 class Argmax {
   using R = Max<kType>;
   using T = typename R::T;
@@ -137,7 +138,7 @@ class Argmax {
   NEONPOOL_INLINE static Values fetch(In& from, Int step) {
     prefetch<U>(from + kTuning.prefetch_bytes);
     if constexpr (kFrom == Spacing::packed) return lift(load_step<T, U>(from, step));
-    return lift(load_alternate<T, U>(std::exchange(from, from + step)));
+    return lift(as<T>(load_alternate<Pixel<T, P>, U>(std::exchange(from, from + step))));
   }
 
   NEONPOOL_INLINE static Two fetch_two(In& from, Int right, Int step) {
@@ -149,7 +150,7 @@ class Argmax {
       NEONPOOL_UNROLL
       for (int i = 0; i < U; ++i) {
         Vecs<T, 2> pair =
-            load_split_step<T, 2>(from, i + 1 < U ? 2 * kVectorBytes : step - 2 * i * kVectorBytes);
+            as<T>(load_split_step<Pixel<T, P>, 2>(from, i + 1 < U ? 2 * kVectorBytes : step - 2 * i * kVectorBytes));
         even.v[i] = pair.v[0];
         odd.v[i] = pair.v[1];
       }
@@ -164,7 +165,7 @@ class Argmax {
     Offsets<4> gap = walk.gap;
     const Int lanes = walk.lanes;
     const bool offset = pattern.labels.has_origin;
-    Vecs<u32, kWords> lane_labels = iota<u32, kWords>() * splat<u32>(gap[kLabel]);
+    Vecs<u32, kWords> of_lanes = lane_labels<kWords, P>(gap[kLabel]);
     for_each_line(walk, [&](Offsets<4> at) {
       In window = pattern.input + at[kLarge];
       Out out = pattern.output + at[kSmall], indices = pattern.indices + at[kIndex];
@@ -173,7 +174,7 @@ class Argmax {
       do {
         auto [best, label] = decide(window, inner.step[kLarge]);
         if (offset) {
-          label = label + lane_labels + splat<u32>(origin);
+          label = label + of_lanes + splat<u32>(origin);
           origin += inner.step[kLabel];
         }
 
@@ -201,11 +202,11 @@ struct ArgmaxSweeps {
   Sweeps<IndexedTaps, 4> careful, gathered;
 };
 
-template <Type kType, Spacing kFrom, int U>
+template <Type kType, Spacing kFrom, int U, int P = 1>
 constexpr FastSweeps kFastSweeps = [] {
-  constexpr int kWidth = kLanes<Element<kType>>;
-  using Block = Argmax<kType, kFrom, U>;
-  using One = Argmax<kType, kFrom, 1>;
+  constexpr int kWidth = kLanes<Element<kType>> / P;
+  using Block = Argmax<kType, kFrom, U, P>;
+  using One = Argmax<kType, kFrom, 1, P>;
   return FastSweeps{
       .listed = {.lanes = kWidth,
                  .block = U,
@@ -218,7 +219,7 @@ constexpr FastSweeps kFastSweeps = [] {
   };
 }();
 
-template <Type kType>
+template <Type kType, int P>
 constexpr ArgmaxSweeps kSweeps = [] {
   constexpr int kWidth = kLanes<Element<kType>>;
   constexpr int kBlock = min(block_for<Max<kType>>(2), kTuning.indexed_block_vectors);
@@ -226,7 +227,7 @@ constexpr ArgmaxSweeps kSweeps = [] {
       element_size(kType) == 4 ? kTuning.indexed_word_block_vectors : kBlock;
   return ArgmaxSweeps{
       .packed = kFastSweeps<kType, Spacing::packed, kPackedBlock>,
-      .alternate = kFastSweeps<kType, Spacing::alternate, kBlock>,
+      .alternate = kFastSweeps<kType, Spacing::alternate, P == 1 ? kBlock : 1, P>,
       .careful = without_blocks(kWidth, Argmax<kType, Spacing::packed, 1>::sweep_carefully),
       .gathered = without_blocks(kWidth, Argmax<kType, Spacing::gathered, 1>::sweep_carefully),
   };
@@ -245,25 +246,32 @@ void pool_box(const Job& job, const ArgmaxSweeps& sweeps, Box<4> box) {
                       .hops = hops,
                       .met_nan = &met_nan};
   const Nest<4> nest = p.layout == Layout::nhwc ? along_channels(box) : along_width(box);
-  const Int size = p.element_bytes, gap = nest.lanes.step[kLarge];
-  const bool vectors = nest.lanes.count >= lanes_of(p) && nest.lanes.step[kSmall] == size;
-  if (vectors && gap <= 2 * size && box.real_taps() <= kMostNumberedTaps) {
-    const bool packed = gap == size;
+  const Int size = p.element_bytes;
+  Nest<4> vectors = nest;
+  if (nest.lanes.count < lanes_of(p)) simplify(vectors);
+  const bool packed = vectors.lanes.count >= lanes_of(p) && vectors.lanes.step[kLarge] == size &&
+                      vectors.lanes.step[kSmall] == size && vectors.lanes.step[kIndex] == 4;
+  const Int pixel = pixel_elements(p) * size;
+  const bool alternate = has_pixel_lanes(p) && box.outputs[2].count >= pixel_lanes(p) &&
+                         box.outputs[2].step[kLarge] == 2 * pixel && box.outputs[2].step[kSmall] == pixel;
+  if ((packed || alternate) && box.real_taps() <= kMostNumberedTaps) {
     const FastSweeps& fast = packed ? sweeps.packed : sweeps.alternate;
     const bool two_by_two = box.real_taps() == 4 && box.taps[1].count == 2 &&
-                            box.taps[2].count == 2 && (packed || box.taps[2].step[kLarge] == size);
+                            box.taps[2].count == 2 && (packed || box.taps[2].step[kLarge] == pixel);
     pattern.end = list_hops(box.taps[0], box.taps[1], box.taps[2], hops);
-    cover(two_by_two ? fast.two_by_two : fast.listed, pattern, nest);
+    cover(two_by_two ? fast.two_by_two : fast.listed, pattern, packed ? vectors : along_pixels(p, box));
     if (!met_nan) return;
   }
-  if (vectors && gap == size) return cover(sweeps.careful, pattern, nest);
+  if (packed) return cover(sweeps.careful, pattern, vectors);
   const bool half_vectors = p.layout == Layout::nhwc && 2 * box.channels.count == lanes_of(p);
   cover_any(sweeps.gathered, pattern, half_vectors ? nest : along_longest(box));
 }
 
 bool compute(const Job& job) {
   const ArgmaxSweeps& sweeps =
-      *with_type(job.problem.type, []<Type kType>() { return &kSweeps<kType>; });
+      *with_type(job.problem.type, [&]<Type kType>() {
+    return with_pixel<Element<kType>>(job.problem, []<int P>() { return &kSweeps<kType, P>; });
+  });
   for_each_real_box<4>(job, [&](const Box<4>& box) { pool_box(job, sweeps, box); });
   return true;
 }

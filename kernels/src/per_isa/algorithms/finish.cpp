@@ -6,8 +6,8 @@
 namespace neonpool::detail::NEONPOOL_ISA {
 namespace {
 
-/// Replaces each vector of the tile's outputs with `map` of it.
-template <class T, class F>
+/// Replaces each vector of the tile's outputs with `map` of it, U at a time.
+template <class T, int U, class F>
 NEONPOOL_INLINE void map_outputs(const Job& job, F map) {
   const Nest<1> nest = output_nest(job.problem, job.tile);
   const Int bytes = nest.lanes.count * sizeof(T);
@@ -22,8 +22,8 @@ NEONPOOL_INLINE void map_outputs(const Job& job, F map) {
                     // The overlapping last vector is read before its neighbour changes.
                     const Out last = at + bytes - kVectorBytes;
                     Vecs<T, 1> tail = map(load<T, 1>(last));
-                    for (; last - at >= 2 * kVectorBytes; at += 2 * kVectorBytes)
-                      store(at, map(load<T, 2>(at)));
+                    for (Int left = (last - at) / (U * kVectorBytes); left != 0; --left, at += U * kVectorBytes)
+                      store_each(at, map(load<T, U>(at)));
                     for (; at < last; at += kVectorBytes) store(at, map(load<T, 1>(at)));
                     store(last, tail);
                   }
@@ -32,7 +32,7 @@ NEONPOOL_INLINE void map_outputs(const Job& job, F map) {
 
 [[maybe_unused]] NEONPOOL_FLATTEN void look_up_codes(const Job& job, const Epilogue& epilogue) {
   const native::Lookup lookup(epilogue.codes.data());
-  map_outputs<u8>(job, [&]<int N>(Vecs<u8, N> x) {
+  map_outputs<u8, 2>(job, [&]<int N>(Vecs<u8, N> x) {
     return make<u8, N>([&](int i) { return lookup(x.v[i]); });
   });
 }
@@ -46,7 +46,7 @@ void requantize(const Job& job, const Epilogue& epilogue) {
     constexpr float kSaturating = 0x1p17F;
     const Quantization in = job.problem.input_quant, out = job.problem.output_quant;
     const float ratio = in.scale / out.scale < kSaturating ? in.scale / out.scale : kSaturating;
-    map_outputs<T>(job, [=]<int N>(Vecs<T, N> x) {
+    map_outputs<T, 2>(job, [=]<int N>(Vecs<T, N> x) {
       auto steps = to_float(widen<s32>(x) - splat<s32>(in.zero_point)) * splat<float>(ratio);
       // A rounding that overflows goes to the lowest integer on some CPUs.
       steps = min(max(steps, splat<float>(-kSaturating)), splat<float>(kSaturating));
@@ -60,7 +60,7 @@ NEONPOOL_FLATTEN void clamp(const Job& job, const Epilogue& epilogue) {
   using R = Max<kType>;
   using T = typename R::T;
   using Bits = Unsigned<sizeof(T)>;
-  map_outputs<T>(job, [low = epilogue.low, high = epilogue.high]<int N>(Vecs<T, N> x) {
+  map_outputs<T, kTuning.block_vectors>(job, [low = epilogue.low, high = epilogue.high]<int N>(Vecs<T, N> x) {
     auto ceiling = R::lift(as<T>(splat<Bits, N>(high)));
     auto raised = R::merge(R::lift(x), R::lift(as<T>(splat<Bits, N>(low))));
     if constexpr (R::kNative) {

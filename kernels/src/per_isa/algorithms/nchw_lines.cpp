@@ -1,8 +1,8 @@
 // Channels first, windows made of long lines, as in global pooling: lanes run along the taps. Four
 // windows are summed at once, and a vector of windows is then reduced across its lanes together.
 #include "kernels/src/per_isa/algorithms/table.h"
-#include "kernels/src/per_isa/loops/cover.h"
 #include "kernels/src/per_isa/loops/dispatch.h"
+#include "kernels/src/per_isa/loops/taps.h"
 
 namespace neonpool::detail::NEONPOOL_ISA {
 namespace {
@@ -113,11 +113,12 @@ class LineSums {
     Partials partials =
         each([&](int j) { return masked(load<T, 1>(at[j] + bytes_ - kVectorBytes)); });
     auto add = [&](Int vectors) {
-      for (Int i = vectors >> 2; i != 0; --i) {
+      constexpr bool kFours = kUnrolled<R> || sizeof(T) == 4;
+      for (Int i = kFours ? vectors >> 2 : 0; i != 0; --i) {
         partials = with_each(partials,
                              [&](int j) { return load_each_step<T, 4>(at[j], 4 * kVectorBytes); });
       }
-      for (Int i = vectors & 3; i != 0; --i) {
+      for (Int i = kFours ? vectors & 3 : vectors; i != 0; --i) {
         partials =
             with_each(partials, [&](int j) { return load_each_step<T, 1>(at[j], kVectorBytes); });
       }
@@ -175,14 +176,39 @@ void pool_lines(const Job& job, Sweeps<Lines>::Sweep sweep, const Box<2>& box) {
   cover_any(without_blocks(vector, sweep), lines, along_longest(box));
 }
 
+Sweeps<Lines>::Sweep sweep_for(const Problem& p) {
+  return with_reducers(p, p.taps(), []<class R, class Whole>() { return &LineSums<R, Whole>::sweep; });
+}
+
 bool compute(const Job& job) {
-  auto sweep = with_reducers(job.problem, job.problem.taps(),
-                             []<class R, class Whole>() { return &LineSums<R, Whole>::sweep; });
+  auto sweep = sweep_for(job.problem);
   for_each_real_box(job, [&](const Box<2>& box) { pool_lines(job, sweep, box); });
   return true;
 }
 
-bool supports(const Problem& p) { return p.indices == Indices::none && has_long_lines(p); }
+/// Each plane is one line, so there are no boxes to find.
+bool compute_planes(const Job& job) {
+  const Problem& p = job.problem;
+  const Int taps = p.axes[0].extent * p.axes[1].extent * p.axes[2].extent, size = p.element_bytes;
+  const Loop<2> planes{.count = job.tile.channels.size(), .step = in_out(p.input.c * size, p.output.c * size)};
+  const Lines lines{.input = job.input,
+                    .output = job.output,
+                    .scaling = scaling(p, taps, taps),
+                    .bytes = taps * size};
+  cover_any(without_blocks(lanes_of(p), sweep_for(p)), lines,
+            Nest<2>{.origin = planes.step * job.tile.channels.begin, .lanes = planes});
+  return true;
+}
+
+bool has_whole_planes(const Problem& p) {
+  return is_global(p) && is_gapless(p, p.input, &Axis::extent, 1) &&
+         p.taps() == p.axes[0].extent * p.axes[1].extent * p.axes[2].extent;
+}
+
+bool supports(const Problem& p) { 
+  // Planes that fill no vector are better transposed, if there are enough of them.
+  return is_plain(p, Layout::nchw) && (has_long_lines(p) || (has_whole_planes(p) && p.channels < lanes_of(p)));
+}
 
 Strategy prepare(const Problem& p) {
   Tiling tiling = default_tiling(p, 1);
@@ -191,7 +217,7 @@ Strategy prepare(const Problem& p) {
     tiling.channels.granule = 4 * pieces * lanes_of(p) <= p.channels ? lanes_of(p) : 4;
     tiling.channels.split(pieces);
   }
-  return {.compute = compute, .tiling = tiling};
+  return {.compute = has_whole_planes(p) ? compute_planes : compute, .tiling = tiling};
 }
 
 }  // namespace

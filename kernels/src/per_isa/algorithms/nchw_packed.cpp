@@ -1,6 +1,7 @@
-// Channels first, many narrow planes: their rows are too short for vectors, so a vector's worth of
-// planes is transposed to channels last, pooled by the best kernel for that, and transposed back.
-// A tile is a band of rows; the groups of planes in the workspace form that kernel's depth axis.
+// Channels first, many narrow planes: their rows are too short for vectors, so groups of a vector's
+// worth of planes are transposed to channels last, pooled by the best kernel for that, and
+// transposed back. A tile is a band of rows. Small blocks go alike, as planes of wider elements.
+#include "kernels/src/per_isa/algorithms/costs.h"
 #include "kernels/src/per_isa/algorithms/table.h"
 #include "kernels/src/per_isa/loops/dispatch.h"
 #include "kernels/src/per_isa/loops/transpose.h"
@@ -8,139 +9,191 @@
 namespace neonpool::detail::NEONPOOL_ISA {
 namespace {
 
-/// The axis that is cut into bands: the outermost that the problem uses.
-int band_axis(const Problem& p) { return p.rank == 3 ? 0 : 1; }
+/// Small blocks have their planes along the depth, and all else along the channels.
+bool is_stacked(const Problem& p) { return p.layout == Layout::nhwc; }
+Int planes_of(const Problem& p) { return is_stacked(p) ? p.axes[0].out : p.channels; }
+Int plane_step(const Problem& p, const Strides& strides) {
+  return is_stacked(p) ? strides.spatial[0] : strides.c;
+}
+bool has_volumes(const Problem& p) { return p.rank == 3 && !is_stacked(p); }
+
+/// The axis that is cut into bands: the outermost within a plane.
+int band_axis(const Problem& p) { return has_volumes(p) ? 0 : 1; }
 
 /// The pixels in one row of a band.
 Int row_pixels(const Problem& p, Int Axis::* extent) {
-  return p.axes[2].*extent * (p.rank == 3 ? p.axes[1].*extent : 1);
+  return p.axes[2].*extent * (has_volumes(p) ? p.axes[1].*extent : 1);
 }
 
-/// The pixels that one group of planes takes in the workspace, for a band of output rows.
+/// The pixels that the workspace holds for a band of output rows: at least one square.
 Int input_band(const Problem& p, Int rows) {
-  return input_length(p.axes[band_axis(p)], rows) * row_pixels(p, &Axis::extent);
+  return max(input_length(p.axes[band_axis(p)], rows) * row_pixels(p, &Axis::extent), pixel_lanes(p));
 }
-Int output_band(const Problem& p, Int rows) { return rows * row_pixels(p, &Axis::out); }
+Int output_band(const Problem& p, Int rows) {
+  return max(rows * row_pixels(p, &Axis::out), pixel_lanes(p));
+}
+/// The same in vectors of one group, indices included. It may be too large for an Int.
+double group_vectors(const Problem& p, Int rows) {
+  const Int for_each_output = p.indices == Indices::none ? 1 : 1 + 4 / p.element_bytes;
+  return real(input_band(p, rows)) + real(output_band(p, rows)) * real(for_each_output);
+}
 Int group_bytes(const Problem& p, Int rows) {
-  return (input_band(p, rows) + output_band(p, rows)) * kVectorBytes;
+  return static_cast<Int>(group_vectors(p, rows)) * kVectorBytes;
 }
 
-/// What the workspace holds: one vector for each pixel. Volumes have no axis to spare, and come
-/// one group at a time.
+/// Groups lie side by side in each pixel, as channels. Where it speeds up the transposes and the
+/// depth is free, they lie one after another along that.
+bool has_groups_in_depth(const Problem& p) {
+  return kTuning.interleaves && !has_volumes(p) && p.indices == Indices::none;
+}
+
+/// What the workspace holds.
 Problem transposed(const Problem& p, Int groups, Int rows) {
   Problem inner = p;
-  const Int lanes = lanes_of(p);
-  const bool volume = p.rank == 3;
+  const Int deep = has_groups_in_depth(p) ? groups : 1, pixel = groups / deep * lanes_of(p);
   inner.layout = Layout::nhwc;
-  inner.channels = lanes;
-  if (!volume) inner.axes[0] = {.extent = groups, .out = groups};
-  const Int in_slice = volume ? row_pixels(p, &Axis::extent) : input_band(p, rows);
-  const Int out_slice = output_band(p, volume ? 1 : rows);
-  inner.input = {.c = 1, .spatial = {in_slice * lanes, p.axes[2].extent * lanes, lanes}};
-  inner.output = {.c = 1, .spatial = {out_slice * lanes, p.axes[2].out * lanes, lanes}};
+  inner.channels = pixel;
+  if (!has_volumes(p)) inner.axes[0] = {.extent = deep, .out = deep};
+  const auto strides = [&](Int Axis::* extent, Int band) {
+    const Int slice = has_volumes(p) ? row_pixels(p, extent) : band;
+    return Strides{.c = 1, .spatial = {slice * pixel, p.axes[2].*extent * pixel, pixel}};
+  };
+  inner.input = strides(&Axis::extent, input_band(p, rows));
+  inner.output = inner.index = strides(&Axis::out, output_band(p, rows));
   return inner;
 }
 
-/// A short plane's square reaches this far past the plane.
-constexpr Int kSlack = kVectorBytes * kVectorBytes;
-
-template <class T>
-void pool_groups(const Job& job, Range channels) {
-  const Problem& p = job.problem;
-  const Strategy& strategy = job.strategy;
-  const int a = band_axis(p);
-  const Range rows = job.tile.spatial[a], read = input_range(p.axes[a], rows);
-  if (read.size() <= 0) return;
-  const Int groups = ceil_div(channels.size(), kLanes<T>);
-  const Int in_row = row_pixels(p, &Axis::extent) * sizeof(T),
-            out_row = row_pixels(p, &Axis::out) * sizeof(T);
-  const Int in_gap = p.input.c * sizeof(T), out_gap = p.output.c * sizeof(T);
-  Problem inner = transposed(p, groups, rows.size());
-  if (rows.size() < p.axes[a].out)
-    inner.axes[a] = p.axes[a].band(rows.begin, rows.size(), read.begin);
-  const Int in_group = input_band(p, rows.size()) * kVectorBytes,
-            out_group = output_band(p, rows.size()) * kVectorBytes;
-  const Out inputs = job.workspace, outputs = inputs + groups * in_group + kSlack;
-  const auto first_channel = [&](Int group) {
-    return group + 1 == groups ? channels.end - kLanes<T> : channels.begin + group * kLanes<T>;
-  };
-
-  for (Int g = 0; g < groups; ++g) {
-    Transpose<T>::pack(job.input + first_channel(g) * in_gap + read.begin * in_row, in_gap,
-                       read.size() * in_row, inputs + g * in_group);
-  }
-  // The inner kernel's tiles are those of the whole problem. A band gets tiles that are no larger.
-  Tiling tiling = strategy.inner_tiling;
-  if (a == 1) tiling.spatial[0] = {.extent = groups};
-  tiling.spatial[a] = {.extent = rows.size(),
-                       .pieces = ceil_div(rows.size(), tiling.spatial[a].longest())};
+/// The inner kernel's tiles are those of the whole problem. A band gets tiles that are no larger.
+void pool_transposed(Job job, int band_axis, Int rows) {
+  Tiling tiling = job.strategy.inner_tiling;
+  if (band_axis > 0) tiling.spatial[0] = {.extent = job.problem.axes[0].out};
+  Cut& band = tiling.spatial[band_axis];
+  band = {.extent = rows, .pieces = ceil_div(rows, band.longest())};
   for (Int i = 0; i < tiling.count(); ++i) {
-    strategy.inner({.problem = inner,
-                    .strategy = strategy,
-                    .tile = tiling.tile(i),
-                    .input = inputs,
-                    .output = outputs,
-                    .workspace = outputs + groups * out_group + kSlack});
-  }
-  for (Int g = 0; g < groups; ++g) {
-    Transpose<T>::unpack(outputs + g * out_group, out_gap, rows.size() * out_row,
-                         job.output + first_channel(g) * out_gap + rows.begin * out_row);
+    job.tile = tiling.tile(i);
+    job.tile.channels.end = min(job.tile.channels.end, job.problem.channels);
+    if (job.tile.channels.size() > 0) job.strategy.inner(job);
   }
 }
 
+/// T is a whole pixel. The last group overlaps the planes before it.
+template <class T>
+void pool_groups(const Job& job, Range planes) {
+  const Problem& p = job.problem;
+  const int a = band_axis(p);
+  const Range rows = job.tile.spatial[a], read = input_range(p.axes[a], rows);
+  if (read.size() <= 0) return;
+  const Int groups = ceil_div(planes.size(), kLanes<T>), size = p.element_bytes;
+  const auto first_plane = [&](Int group) {
+    return min(planes.begin + group * kLanes<T>, planes.end - kLanes<T>);
+  };
+  const Int in_row = row_pixels(p, &Axis::extent), out_row = row_pixels(p, &Axis::out);
+  Problem inner = transposed(p, groups, rows.size());
+  if (rows.size() < p.axes[a].out)
+    inner.axes[a] = p.axes[a].band(rows.begin, rows.size(), read.begin);
+  const auto group_step = [&](const Strides& strides) {
+    return has_groups_in_depth(p) ? strides.spatial[0] * size : kVectorBytes;
+  };
+  const Int pitch = inner.channels * size, pixel = groups * kVectorBytes;
+  const Planes in{.count = read.size() * in_row, .gap = plane_step(p, p.input) * size, .pitch = pitch};
+  const Planes out{.count = rows.size() * out_row, .gap = plane_step(p, p.output) * size, .pitch = pitch};
+  const Out inputs = job.workspace, outputs = inputs + input_band(p, rows.size()) * pixel,
+            indices = outputs + output_band(p, rows.size()) * pixel;
+
+  for (Int g = 0; g < groups; ++g) {
+    Transpose<T>::pack(job.input + first_plane(g) * in.gap + read.begin * in_row * sizeof(T), in,
+                       inputs + g * group_step(inner.input));
+  }
+  pool_transposed({.problem = inner,
+                   .strategy = job.strategy,
+                   .input = inputs,
+                   .output = outputs,
+                   .output_indices = indices,
+                   .workspace = inputs + groups * group_bytes(p, rows.size()),
+                   .first_label = p.indices == Indices::flat ? first_plane(0) * p.flat.c + read.begin * p.flat.spatial[a] : 0},
+                  a, rows.size());
+  for (Int g = 0; g < groups; ++g) {
+    Transpose<T>::unpack(outputs + g * group_step(inner.output), out,
+                         job.output + first_plane(g) * out.gap + rows.begin * out_row * sizeof(T));
+  }
+  if (!kBuiltIndices || p.indices == Indices::none) return;
+  const Planes words{.count = out.count, .gap = p.index.c * 4, .pitch = inner.channels * 4};
+  for (Int c = 0; c < inner.channels; c += kLanes<u32>) {
+    const Int plane = first_plane(c / kLanes<T>) + c % kLanes<T>;
+    Transpose<u32>::unpack(indices + c * 4, words,
+                           job.output_indices + plane * words.gap + rows.begin * out_row * 4);
+  }
+}
+
+/// Flat indices grow evenly from lane to lane, so a group that overlaps goes alone.
 template <class T>
 bool compute(const Job& job) {
-  const Range channels = job.tile.channels;
-  const Int step = job.problem.rank == 3 ? kLanes<T> : channels.size();
-  for (Int c = channels.begin; c < channels.end; c += step) {
-    const Int end = min(c + step, channels.end);
-    pool_groups<T>(job, {end - step, end});
-  }
+  const auto [begin, end] = is_stacked(job.problem) ? job.tile.spatial[0] : job.tile.channels;
+  const Int rest = job.problem.indices == Indices::flat ? (end - begin) % kLanes<T> : 0;
+  pool_groups<T>(job, {begin, end - rest});
+  if (rest > 0) pool_groups<T>(job, {end - kLanes<T>, end});
   return true;
 }
 
 /// The most output rows whose band fits in `bytes`, or 0.
 Int band_rows(const Problem& p, Int bytes) {
   Int rows = p.axes[band_axis(p)].out;
-  while (rows > 0 && input_band(p, rows) + output_band(p, rows) > bytes / kVectorBytes) {
-    rows /= 2;
-  }
+  while (rows > 0 && group_vectors(p, rows) * kVectorBytes > real(bytes)) rows /= 2;
   return rows;
 }
 
+/// Whether the pixels of each plane follow one another.
+bool has_whole_planes(const Problem& p, Strides strides, Int Axis::* extent) {
+  if (is_stacked(p)) strides.spatial[0] = p.channels * p.axes[1].*extent * p.axes[2].*extent;
+  return is_gapless(p, strides, extent, pixel_elements(p));
+}
+
 bool supports(const Problem& p) {
-  const Axis &height = p.axes[band_axis(p)], &width = p.axes[2];
-  if (!is_plain(p, Layout::nchw) || p.channels < lanes_of(p) ||
-      !is_gapless(p, p.input, &Axis::extent, 1) || !is_gapless(p, p.output, &Axis::out, 1)) {
+  const Axis &depth = p.axes[0], &height = p.axes[band_axis(p)], &width = p.axes[2];
+  const bool indexed = p.indices != Indices::none;
+  if (!has_pixel_lanes(p) || planes_of(p) < pixel_lanes(p) ||
+      !has_whole_planes(p, p.input, &Axis::extent) || !has_whole_planes(p, p.output, &Axis::out) ||
+      (indexed && !has_whole_planes(p, p.index, &Axis::out))) {
     return false;
   }
-  const bool long_rows = width.out >= kTuning.packed_long_row_vectors * lanes_of(p);
+  if (is_stacked(p) && (indexed || depth.kernel > 1 || depth.stride > 1 || depth.pad_begin > 0 ||
+                        depth.out != depth.extent)) {
+    return false;
+  }
+  const bool long_rows = width.out >= kTuning.packed_long_row_vectors * pixel_lanes(p);
   if (long_rows && width.kernel <= kTuning.packed_short_kernel && width.stride == 1) return false;
   const Int rows = band_rows(p, kTuning.packed_staging_bytes);
   return rows > 0 &&
-         (rows == height.out || kTuning.packed_bands_per_window * rows >= input_length(height, 1));
+         (rows == height.out || kTuning.packed_bands_per_window * rows >= input_length(height, 1)) &&
+         (!indexed || packing_indices_pays(p));
 }
 
 Strategy prepare(const Problem& p) {
   Tiling tiling = uncut_item(p);
   tiling.spatial[band_axis(p)].granule = 1;
-  const Int budget = buffer_budget(p, kTuning.packed_staging_bytes);
+  const Int budget = buffer_budget(p, kTuning.packed_staging_bytes), lanes = pixel_lanes(p);
   tiling.spatial[band_axis(p)].limit(band_rows(p, budget));
   const Int rows = tiling.spatial[band_axis(p)].longest();
-  tiling.channels.granule = lanes_of(p);
+  Cut& planes = is_stacked(p) ? tiling.spatial[0] : tiling.channels;
+  planes.granule = lanes;
   // An overlapping last group may come on top of those that the limit allows.
-  const Int spare = p.channels % lanes_of(p) != 0 ? 1 : 0;
-  tiling.channels.limit((budget / group_bytes(p, rows) - spare) * lanes_of(p));
-  const Int groups = p.rank == 3 ? 1 : ceil_div(tiling.channels.longest(), lanes_of(p));
+  const Int spare = planes.extent % lanes != 0 ? 1 : 0, fitting = budget / group_bytes(p, rows) - spare;
+  planes.limit(fitting * lanes);
+  const Int groups = ceil_div(planes.longest(), lanes);
 
+  // The problem differs from tile to tile, and these size their buffers or fix their loops by it.
+  const auto is_rigid = [](const Kernel* kernel) {
+    return kernel == &kLadder || kernel == &kNhwcFold || kernel == &kNhwcTiny;
+  };
   const Problem problem = transposed(p, groups, rows);
   const Kernel* const* kernel = kKernelSet.kernels.data();
-  while (*kernel == &kLadder || !(*kernel)->takes(problem)) ++kernel;
-  Strategy inner = (*kernel)->prepare(problem);
-  inner.tiling.spatial[0].pieces = 1;
-  return {.compute = with_bits(p, []<class T>() { return &compute<T>; }),
+  while (is_rigid(*kernel) || !(*kernel)->takes(problem)) ++kernel;
+  const Strategy inner = (*kernel)->prepare(problem);
+  return {.compute = with_bits(p, [&]<class T>() {
+            return with_pixel<T>(p, []<int P>() { return &compute<Pixel<T, P>>; });
+          }),
           .tiling = tiling,
-          .workspace = groups * group_bytes(p, rows) + 2 * kSlack + inner.workspace,
+          .workspace = groups * group_bytes(p, rows) + inner.workspace,
           .inner = inner.compute,
           .inner_tiling = inner.tiling};
 }
@@ -149,9 +202,8 @@ Strategy prepare(const Problem& p) {
 
 Packing packing(const Problem& p) {
   const Int rows = band_rows(p, kTuning.packed_staging_bytes);
-  return {
-      .planes = min(p.channels, kTuning.packed_staging_bytes / group_bytes(p, rows) * lanes_of(p)),
-      .overlap = real(input_length(p.axes[band_axis(p)], rows)) / real(rows)};
+  return {.channels = min(planes_of(p) * pixel_elements(p), kTuning.packed_staging_bytes / group_bytes(p, rows) * lanes_of(p)),
+          .overlap = real(input_length(p.axes[band_axis(p)], rows)) / real(rows)};
 }
 
 constinit const Kernel kNchwPacked{

@@ -1,5 +1,6 @@
 // Channels first, a few taps across at stride 2 or 3: lanes run along the width, and one
 // de-interleaving load brings two or three taps of each window. Three rows at stride 2 share one.
+// Small blocks go alike, with a pixel of P elements in place of one.
 #include "kernels/src/per_isa/algorithms/table.h"
 #include "kernels/src/per_isa/loops/dispatch.h"
 #include "kernels/src/per_isa/loops/sliding.h"
@@ -10,22 +11,22 @@ namespace {
 
 /// Fetches a whole row of K taps for U vectors of windows that lie S apart. A second load ends at
 /// the last tap, so nothing past that is read.
-template <int K, int S, int U>
+template <int K, int S, int U, int P>
 struct RowOfTaps : Access {
   template <class R>
   NEONPOOL_INLINE auto fetch(const R& reducer, In& from, Int step) const {
     using T = typename R::T;
     if constexpr (U > 1) {
-      auto front = RowOfTaps<K, S, U / 2>{}.fetch(reducer, from, U / 2 * S * kVectorBytes);
+      auto front = RowOfTaps<K, S, U / 2, P>{}.fetch(reducer, from, U / 2 * S * kVectorBytes);
       return join(front,
-                  RowOfTaps<K, S, U / 2>{}.fetch(reducer, from, step - U / 2 * S * kVectorBytes));
+                  RowOfTaps<K, S, U / 2, P>{}.fetch(reducer, from, step - U / 2 * S * kVectorBytes));
     } else {
-      constexpr Int kShift = (K - S) * sizeof(T);
-      Vecs<T, S> taps = load_split_step<T, S>(from, K > S ? kShift : step);
+      constexpr Int kShift = (K - S) * P * sizeof(T);
+      Vecs<T, S> taps = as<T>(load_split_step<Pixel<T, P>, S>(from, K > S ? kShift : step));
       auto row = reducer.lift(slice<1>(taps, 0));
       NEONPOOL_UNROLL
       for (int t = 1; t < K; ++t) {
-        if (t == S) taps = load_split_step<T, S>(from, step - kShift);
+        if (t == S) taps = as<T>(load_split_step<Pixel<T, P>, S>(from, step - kShift));
         row = R::merge(row, reducer.lift(slice<1>(taps, t < S ? t : t - (K - S))));
       }
       return row;
@@ -50,33 +51,44 @@ template <class R>
 inline constexpr int kBlock =
     kUnrolled<R> ? min(block_for<R>(1), kTuning.strided_block_vectors) : 1;
 
-/// Unrolled for windows of `Rows` rows.
-template <class R, int K, int S, int Rows>
+/// Unrolled for windows of so many `Rows`.
+template <class R, int P, int K, int S, int... Rows>
 constexpr Sweeps<Taps> kRowSweeps{
-    .lanes = kLanes<typename R::T>,
+    .lanes = kLanes<typename R::T> / P,
     .block = kBlock<R>,
-    .blocks = sweep<R, RowOfTaps<K, S, kBlock<R>>, Packed<kBlock<R>>, Rows>,
-    .single = sweep<R, RowOfTaps<K, S, 1>, Packed<1>, Rows>,
+    .blocks = sweep<R, RowOfTaps<K, S, kBlock<R>, P>, Packed<kBlock<R>>, Rows...>,
+    .single = sweep<R, RowOfTaps<K, S, 1, P>, Packed<1>, Rows...>,
 };
 
-template <class R>
-constexpr StridedSweeps kSweeps{
-    .stride2 = {kRowSweeps<R, 2, 2, 2>, kRowSweeps<R, 3, 2, 1>, kRowSweeps<R, 4, 2, 1>},
-    .stride3 = kRowSweeps<R, 3, 3, 1>,
-    .shared = {.lanes = kLanes<typename R::T>,
-               .block = kBlock<R>,
-               .blocks = sweep_sliding<R, RowOfTaps<3, 2, kBlock<R>>, Packed<kBlock<R>>, 1, 2>,
-               .single = sweep_sliding<R, RowOfTaps<3, 2, 1>, Packed<1>, 1, 2>},
-    .border = without_blocks(1, sweep_listed<R, OneLane, OneLane>),
-    .shared_border = without_blocks(1, sweep_sliding<R, OneLane, OneLane, 2, 2>),
-};
+/// To keep the library small, blocks get only the commonest windows.
+template <class R, int P>
+constexpr StridedSweeps kSweeps = [] {
+  StridedSweeps sweeps{
+      .stride2 = {kRowSweeps<R, P, 2, 2, 2>},
+      .shared = {.lanes = kLanes<typename R::T> / P,
+                 .block = kBlock<R>,
+                 .blocks = sweep_sliding<R, RowOfTaps<3, 2, kBlock<R>, P>, Packed<kBlock<R>>, 1, 2>,
+                 .single = sweep_sliding<R, RowOfTaps<3, 2, 1, P>, Packed<1>, 1, 2>},
+      .border = without_blocks(1, sweep_listed<R, OnePixel<P>, OnePixel<P>>),
+      .shared_border = without_blocks(1, sweep_sliding<R, OnePixel<P>, OnePixel<P>, 2, 2>),
+  };
+  if constexpr (P == 1) {
+    sweeps.stride2[1] = kRowSweeps<R, P, 3, 2, 1>;
+    sweeps.stride2[2] = kRowSweeps<R, P, 4, 2, 1>;
+    sweeps.stride3 = kRowSweeps<R, P, 3, 3, 1>;
+  } else {
+    sweeps.stride2[1] = without_blocks(sweeps.shared.lanes,
+                                       sweep_listed<R, RowOfTaps<3, 2, 1, P>, Packed<1>>);
+  }
+  return sweeps;
+}();
 
 void pool_columns(const Job& job, const StridedSweeps& sweeps, const Box<2>& box) {
   const Scaling scale = scaling(job.problem, box.real_taps(), box.divisor());
   const Int across = box.taps[2].count, stride = job.problem.axes[2].stride;
   const bool vectors = box.outputs[2].count >= sweeps.shared.lanes;
   const Loop<2>&rows = box.outputs[1], &down = box.taps[1];
-  Nest<2> nest = along_width(box);
+  Nest<2> nest = along_pixels(job.problem, box);
   if (box.taps[0].count == 1 && down.count == 3 && rows.step[kLarge] == 2 * down.step[kLarge] &&
       (vectors ? across == 3 && stride == 2 : across == 2)) {
     nest.loops[0].count = 1;
@@ -96,7 +108,10 @@ void pool_columns(const Job& job, const StridedSweeps& sweeps, const Box<2>& box
 }
 
 bool compute(const Job& job) {
-  const StridedSweeps& sweeps = *with_reducer(job.problem, []<class R>() { return &kSweeps<R>; });
+  const StridedSweeps& sweeps = *with_reducer(job.problem, [&]<class R>() {
+    return with_pixel<typename R::T>(job.problem,
+                                     []<int P>() { return &kSweeps<R, R::kOp == Op::l2 ? 1 : P>; });
+  });
   for_each_real_box(job, [&](const Box<2>& box) { pool_columns(job, sweeps, box); });
   return true;
 }
@@ -105,14 +120,15 @@ static_assert(kTuning.strided_most_taps <= kMostListedTaps);
 
 bool supports(const Problem& p) {
   const Axis& width = p.axes[2];
-  const bool known = width.stride == 2 ? width.kernel >= 2 && width.kernel <= 4
-                                       : width.stride == 3 && width.kernel == 3;
-  if (!is_plain(p, Layout::nchw) || p.needs_totals || !known || width.dilation != 1 ||
+  const bool common = width.stride == 2 && (width.kernel == 2 || width.kernel == 3);
+  const bool rare = (width.stride == 2 && width.kernel == 4) || (width.stride == 3 && width.kernel == 3);
+  const bool known = p.layout == Layout::nchw ? common || rare : common && p.op != Op::l2;
+  if (p.indices != Indices::none || !has_pixel_lanes(p) || p.needs_totals || !known || width.dilation != 1 ||
       width.pad_begin > kTuning.strided_most_padding || p.taps() > kTuning.strided_most_taps) {
     return false;
   }
   const Int first_whole = ceil_div(width.pad_begin, width.stride);
-  return first_whole < width.out && width.series(first_whole, width.out).length >= lanes_of(p);
+  return first_whole < width.out && width.series(first_whole, width.out).length >= pixel_lanes(p);
 }
 
 Strategy prepare(const Problem& p) { return {.compute = compute, .tiling = vector_tiling(p)}; }

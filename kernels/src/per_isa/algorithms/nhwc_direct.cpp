@@ -10,7 +10,10 @@ namespace {
 
 template <class R>
 constexpr Sweeps<Taps> kSweeps = [] {
-  Sweeps<Taps> sweeps = kTapSweeps<R, true, 2, 3, 4, 6, 8, 9>;
+  Sweeps<Taps> sweeps = kTapSweeps<R, false, 2, 3, 4, 6, 8, 9>;
+  if constexpr (constexpr int kBlock = block_for<R>(1); kBlock > 1) {
+    sweeps.spread = sweep<R, Spread<kBlock>, Spread<kBlock>, 2, 4, 6, 9>;
+  }
   if constexpr (block_for<R>(1) == 4 && kUnrolled<R>) {
     sweeps.shorter[0] = sweep<R, Packed<2>, Packed<2>, 4>;
     sweeps.shorter[1] = sweep<R, Packed<3>, Packed<3>, 4>;

@@ -8,12 +8,9 @@
 namespace neonpool::detail::NEONPOOL_ISA {
 namespace {
 
-/// With channels first, each plane is taken alone.
-Int pixel_lanes(const Problem& p) { return p.layout == Layout::nhwc ? p.channels : 1; }
-
 /// The fewest lanes that are whole pixels and whole blocks.
 Int period(const Problem& p) {
-  Int lanes = pixel_lanes(p);
+  Int lanes = pixel_elements(p);
   while (lanes % (accumulator_steps(p).block * lanes_of(p)) != 0) lanes *= 2;
   return lanes;
 }
@@ -24,7 +21,7 @@ void fold_plane(const Job& job, const Scaling& scale, Offsets<2> at) {
   const Problem& p = job.problem;
   const AccumulatorSteps& steps = accumulator_steps(p);
   const Int lanes = period(p), step = lanes * p.element_bytes;
-  const Int bytes = pixels(p) * pixel_lanes(p) * p.element_bytes, rest = bytes % step;
+  const Int bytes = pixels(p) * pixel_elements(p) * p.element_bytes, rest = bytes % step;
   const In input = job.input + at[kLarge];
   Accumulator sums(steps, scale, lanes, job.workspace + step);
   const bool wide = step > 2 * steps.block * kVectorBytes;
@@ -35,13 +32,13 @@ void fold_plane(const Job& job, const Scaling& scale, Offsets<2> at) {
     std::memcpy(job.workspace, input + bytes - rest, rest);
     sums.add({.first = job.workspace, .lanes = lanes, .count = 1}, 1);
   }
-  sums.finish(job.output + at[kSmall], pixel_lanes(p));
+  sums.finish(job.output + at[kSmall], pixel_elements(p));
 }
 
 bool compute(const Job& job) {
   for_each_real_box(job, [&](const Box<2>& box) {
     const Scaling scale = scaling(job.problem, box.real_taps(), box.divisor());
-    for (Int c = 0; c < box.channels.count; c += pixel_lanes(job.problem)) {
+    for (Int c = 0; c < box.channels.count; c += pixel_elements(job.problem)) {
       fold_plane(job, scale, box.origin + box.channels.step * c);
     }
   });
@@ -49,7 +46,7 @@ bool compute(const Job& job) {
 }
 
 bool supports(const Problem& p) {
-  const Int pixel = pixel_lanes(p);
+  const Int pixel = pixel_elements(p);
   if (p.indices != Indices::none || !is_global(p) || !is_gapless(p, p.input, &Axis::extent, pixel))
     return false;
   if (p.layout == Layout::nchw) {
@@ -63,7 +60,7 @@ Strategy prepare(const Problem& p) {
   const Int bytes =
       period(p) * p.element_bytes + Accumulator::bytes(accumulator_steps(p), period(p));
   Tiling tiling = whole_item(p);
-  tiling.channels.granule = pixel_lanes(p);
+  tiling.channels.granule = pixel_elements(p);
   return {.compute = compute, .tiling = tiling, .workspace = bytes};
 }
 

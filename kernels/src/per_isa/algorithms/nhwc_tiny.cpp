@@ -1,4 +1,4 @@
-// Channels last, so little work that finding boxes would cost more: one sweep does it all. It
+// Channels last, so little work that finding boxes would cost more: the plan holds one sweep that does it all. It
 // assumes a few windows without padding, of a few whole vectors of channels or less than one.
 #include "kernels/src/per_isa/algorithms/table.h"
 #include "kernels/src/per_isa/loops/dispatch.h"
@@ -25,8 +25,26 @@ bool supports(const Problem& p) {
   return p.axes[1].out * p.axes[2].out <= kMostTaps / p.taps();
 }
 
-bool sweep_item(const Job& job, Sweeps<Taps>::Sweep sweep) {
-  const Problem& p = job.problem;
+/// All of a call but its pointers.
+struct Loops {
+  Sweeps<Taps>::Sweep sweep;
+  Walk<2> walk;
+  Taps taps;
+  Int hops[kMostTaps];
+};
+static_assert(sizeof(Loops) <= sizeof(Strategy::loops));
+
+bool compute(const Job& job) {
+  const Loops& loops = *reinterpret_cast<const Loops*>(&job.strategy.loops);
+  Taps taps = loops.taps;
+  taps.input = job.input;
+  taps.output = job.output;
+  taps.hops = loops.hops;
+  loops.sweep(loops.walk, taps);
+  return true;
+}
+
+Strategy prepare(const Problem& p) {
   const Int size = p.element_bytes;
   const auto loop = [&](int a, Int count, Int step) {
     return Loop<2>{.count = count,
@@ -35,25 +53,20 @@ bool sweep_item(const Job& job, Sweeps<Taps>::Sweep sweep) {
   };
   const auto window = [&](int a) { return loop(a, p.axes[a].kernel, p.axes[a].dilation); };
   const auto outputs = [&](int a) { return loop(a, p.axes[a].out, p.axes[a].stride); };
-  Int hops[kMostTaps];
-  Taps taps{.input = job.input, .output = job.output, .scaling = scaling(p, p.taps(), p.taps())};
-  list_taps(taps, window(0), window(1), window(2), hops);
-  const Loop<2> vectors{.count = (p.channels * size + kVectorBytes - 1) / kVectorBytes,
-                        .step = in_out(kVectorBytes, kVectorBytes)};
-  sweep({.inner = vectors, .middle = outputs(2), .outer = outputs(1), .lanes = p.channels}, taps);
-  return true;
-}
-
-template <class R, class Block>
-bool compute(const Job& job) {
-  return sweep_item(job, sweep_listed<R, Block, Block>);
-}
-
-Strategy prepare(const Problem& p) {
-  const auto choose = [&]<class R>() -> TileFunction {
-    return p.channels < lanes_of(p) ? compute<R, Short> : compute<Unordered<R>, Packed<1>>;
+  const auto choose = [&]<class R>() {
+    return p.channels < lanes_of(p) ? sweep_listed<R, Short, Short>
+                                    : sweep_listed<Unordered<R>, Packed<1>, Packed<1>>;
   };
-  return {.compute = with_reducer(p, choose), .tiling = uncut_item(p)};
+  const Loop<2> vectors{.count = ceil_div(p.channels, lanes_of(p)),
+                        .step = in_out(kVectorBytes, kVectorBytes)};
+  Loops loops{
+      .sweep = with_reducer(p, choose),
+      .walk = {.inner = vectors, .middle = outputs(2), .outer = outputs(1), .lanes = p.channels},
+      .taps = {.scaling = scaling(p, p.taps(), p.taps())}};
+  list_taps(loops.taps, window(0), window(1), window(2), loops.hops);
+  Strategy strategy{.compute = compute, .tiling = uncut_item(p)};
+  std::memcpy(&strategy.loops, &loops, sizeof(loops));
+  return strategy;
 }
 
 }  // namespace

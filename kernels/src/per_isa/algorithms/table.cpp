@@ -25,9 +25,9 @@ constexpr const Kernel* kTable[] = {
     ROW(NHWC_3X3, kNhwc2x2)              // 2x2 at stride 1
     ROW(NCHW_STRIDED, kNchwStrided)      // a few taps across at stride 2 or 3
     ROW(LADDER, kLadder)                 // large or uneven windows, and indices that fill no vector
-    ROW(ARGMAX, kArgmax)                 // all other max with indices
     ROW(NCHW_LINES, kNchwLines)          // global, and other long windows that hardly overlap
     ROW(NCHW_PACKED, kNchwPacked)        // many small planes
+    ROW(ARGMAX, kArgmax)                 // all other max with indices
     ROW(SEPARABLE, kSeparable)           // windows that overlap much
     ROW(NHWC_PASSES, kNhwcPasses)        // large windows
     ROW(NHWC_TINY, kNhwcTiny)            // a handful of taps in all

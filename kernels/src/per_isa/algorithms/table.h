@@ -1,6 +1,7 @@
 // The kernels of one instruction set, and what their predicates share.
 #pragma once
 
+#include "kernels/src/common/forms.h"
 #include "kernels/src/common/kernel.h"
 #include "kernels/src/per_isa/tuning.h"
 
@@ -14,10 +15,10 @@ extern const KernelSet kKernelSet;
 
 void finish_tile(const Job& job, const Epilogue& epilogue);
 
-/// About how many planes nchw_packed pools together, and how many rows a band reads for each that
+/// About how many channels nchw_packed pools together, and how many rows a band reads for each that
 /// it writes.
 struct Packing {
-  Int planes;
+  Int channels;
   double overlap;
 };
 /// For a problem that it takes.
@@ -38,6 +39,13 @@ inline Tiling vector_tiling(const Problem& p) {
 inline bool is_plain(const Problem& p, Layout layout) {
   return p.indices == Indices::none && p.layout == layout;
 }
+
+/// Whether lanes can run along the width as with channels first, each lane a whole pixel.
+inline bool has_pixel_lanes(const Problem& p) {
+  return p.layout == Layout::nchw || (kSmallBlocks && has_small_blocks(p));
+}
+inline Int pixel_elements(const Problem& p) { return p.layout == Layout::nhwc ? p.channels : 1; }
+inline Int pixel_lanes(const Problem& p) { return lanes_of(p) / pixel_elements(p); }
 
 /// Plain pooling with channels last, and enough of them to fill a vector.
 inline bool has_channel_vectors(const Problem& p) {

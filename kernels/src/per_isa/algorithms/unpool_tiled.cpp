@@ -24,14 +24,15 @@ struct UnpoolTaps {
   bool* missed;  ///< Set when an index matches no tap.
 };
 
-/// With kZipped, lanes run along the width and two neighbouring taps are stored interleaved. kTaps
+/// With P above 0, pixels of so many lanes run along the width, and two neighbouring taps are stored interleaved. kTaps
 /// is the number of taps, or 0 for any. With kNumbered, the indices are the taps' numbers.
-template <class T, int U, bool kZipped, int kTaps, bool kNumbered>
+template <class T, int U, int P, int kTaps, bool kNumbered>
 NEONPOOL_FLATTEN void sweep(const Walk<4>& walk, const UnpoolTaps& pattern) {
   constexpr int kWords = U * 4 / sizeof(T);
+  constexpr bool kZipped = P > 0;
   Loop<4> inner = walk.inner;
   Vecs<T, 1> zero = splat<T>(static_cast<T>(pattern.zero));
-  Vecs<u32, kWords> lane_labels = iota<u32, kWords>() * splat<u32>(walk.gap[kLabel]);
+  Vecs<u32, kWords> of_lanes = lane_labels<kWords, max(P, 1)>(walk.gap[kLabel]);
   const int count = kTaps > 0 ? kTaps : pattern.count;
   Int offsets[kTaps + 1];
   Vecs<u32, 1> labels[kTaps + 1];
@@ -59,7 +60,7 @@ NEONPOOL_FLATTEN void sweep(const Walk<4>& walk, const UnpoolTaps& pattern) {
         NEONPOOL_UNROLL
         for (int w = 0; w < kWords; w += U) highest = max(highest, slice<U>(index, w));
       } else {
-        index = index - lane_labels - splat<u32>(origin);
+        index = index - of_lanes - splat<u32>(origin);
       }
       const auto tap = [&](int t) {
         if constexpr (kNumbered) return or_zero(same_bits(truncate<T>(index), splat<T>(t)), value);
@@ -74,7 +75,7 @@ NEONPOOL_FLATTEN void sweep(const Walk<4>& walk, const UnpoolTaps& pattern) {
           Vecs<T, U> even = tap(t), odd = tap(t + 1);
           NEONPOOL_UNROLL
           for (int u = 0; u < U; ++u) {
-            store_zipped(to + 2 * u * kVectorBytes, Vecs<T, 2>{{even.v[u], odd.v[u]}});
+            store_zipped(to + 2 * u * kVectorBytes, as<Pixel<T, P>>(Vecs<T, 2>{{even.v[u], odd.v[u]}}));
           }
         } else {
           store(to, tap(t));
@@ -97,30 +98,30 @@ NEONPOOL_FLATTEN void sweep(const Walk<4>& walk, const UnpoolTaps& pattern) {
 
 /// One vector of bytes already has four of indices, and a loop over any number of taps gains
 /// nothing.
-template <class T, bool kZipped, int kTaps>
+template <class T, int P, int kTaps>
 consteval int block_vectors() {
   if (sizeof(T) == 1 || kTaps == 0) return 1;
-  return sizeof(T) == 4 && !kZipped ? kTuning.indexed_word_block_vectors
+  return sizeof(T) == 4 && P == 0 ? kTuning.indexed_word_block_vectors
                                     : kTuning.indexed_block_vectors;
 }
 
-template <class T, bool kZipped, int kTaps, bool kNumbered,
-          int U = block_vectors<T, kZipped, kTaps>()>
+template <class T, int P, int kTaps, bool kNumbered,
+          int U = block_vectors<T, P, kTaps>()>
 constexpr Sweeps<UnpoolTaps, 4> kSweeps{
-    .lanes = kLanes<T>,
+    .lanes = kLanes<T> / max(P, 1),
     .block = U,
-    .blocks = sweep<T, U, kZipped, kTaps, kNumbered>,
-    .single = sweep<T, 1, kZipped, kTaps, kNumbered>,
+    .blocks = sweep<T, U, P, kTaps, kNumbered>,
+    .single = sweep<T, 1, P, kTaps, kNumbered>,
 };
 
-template <class T, bool kZipped>
+template <class T, int P>
 const Sweeps<UnpoolTaps, 4>& sweeps_for(const UnpoolTaps& pattern, const Labels& labels) {
-  if (pattern.count != 4) return kSweeps<T, kZipped, 0, false>;
-  return labels.consecutive && !labels.has_origin ? kSweeps<T, kZipped, 4, true>
-                                                  : kSweeps<T, kZipped, 4, false>;
+  if (pattern.count != 4) return kSweeps<T, P, 0, false>;
+  return labels.consecutive && !labels.has_origin ? kSweeps<T, P, 4, true>
+                                                  : kSweeps<T, P, 4, false>;
 }
 
-/// For the borders of channels-first tensors.
+/// For the borders of rows whose lanes run along the width.
 template <class T>
 void unpool_singly(const Nest<4>& nest, const UnpoolTaps& pattern) {
   for_each_output(nest, [&](Offsets<4> at) {
@@ -153,10 +154,10 @@ void unpool_box(const Job& job, Box<4> box, bool& missed) {
                     pattern.labels[pattern.count++] = tap[kLabel];
                   });
 
-  if (p.layout == Layout::nhwc) {
-    cover(sweeps_for<T, false>(pattern, labels), pattern, along_channels(box));
-  } else if (box.taps[2].count == 2 && box.outputs[2].count >= kLanes<T>) {
-    cover(sweeps_for<T, true>(pattern, labels), pattern, along_width(box));
+  if (!has_pixel_lanes(p)) {
+    cover(sweeps_for<T, 0>(pattern, labels), pattern, along_channels(box));
+  } else if (box.taps[2].count == 2 && box.outputs[2].count >= pixel_lanes(p)) {
+    cover(*with_pixel<T>(p, [&]<int P>() { return &sweeps_for<T, P>(pattern, labels); }), pattern, along_pixels(p, box));
   } else {
     unpool_singly<T>(along_width(box), pattern);
   }
@@ -214,8 +215,7 @@ bool supports(const Problem& given) {
     }
   }
   return p.taps() <= kMostTaps &&
-         (p.layout == Layout::nhwc ? p.channels >= lanes_of(p)
-                                   : p.axes[2].kernel == 2 && p.axes[2].extent >= 2 * lanes_of(p));
+         (has_pixel_lanes(p) ? p.axes[2].kernel == 2 && p.axes[2].extent >= 2 * pixel_lanes(p) : p.channels >= lanes_of(p));
 }
 
 Strategy prepare(const Problem& p) {

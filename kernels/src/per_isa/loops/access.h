@@ -83,16 +83,18 @@ struct Short : Access {
   }
 };
 
-/// Only the first lane of one vector.
-struct OneLane : Access {
+/// Only the first P lanes of one vector.
+template <int P>
+struct OnePixel : Access {
   template <class R>
   NEONPOOL_INLINE auto fetch(const R& reducer, In& from, Int step) const {
-    return reducer.lift(load_one_step<typename R::T>(from, step));
+    using T = typename R::T;
+    return reducer.lift(as<T>(load_one_step<Pixel<T, P>>(from, step)));
   }
   template <class T>
   NEONPOOL_INLINE void put(Out& to, Int step, Vecs<T, 1> x) const {
-    const T element = x.v[0][0];
-    std::memcpy(std::exchange(to, to + step), &element, sizeof(element));
+    const Pixel<T, P> pixel = as<Pixel<T, P>>(x).v[0][0];
+    std::memcpy(std::exchange(to, to + step), &pixel, sizeof(pixel));
   }
 };
 

@@ -31,6 +31,14 @@ Nest<K> along_width(const Box<K>& box) {
           .loops = {box.outputs[1], box.outputs[0], box.channels}};
 }
 
+/// The same with a whole pixel in each lane, for either layout.
+template <int K>
+Nest<K> along_pixels(const Problem& p, const Box<K>& box) {
+  Nest<K> nest = along_width(box);
+  if (p.layout == Layout::nhwc) nest.loops[2].count = 1;
+  return nest;
+}
+
 /// For loops that gather their lanes: along whichever of the four directions is longest.
 template <int K>
 Nest<K> along_longest(const Box<K>& box) {

@@ -102,4 +102,17 @@ auto with_bits(const Problem& p, F f) {
       p.type, [&]<Type kType>() { return f.template operator()<Unsigned<element_size(kType)>>(); });
 }
 
+/// Calls `f.operator()<P>()` with the elements of T in a pixel. Only where `has_pixel_lanes` holds does that
+/// mean anything.
+template <class T, class F>
+auto with_pixel(const Problem& p, F f) {
+  if constexpr (kSmallBlocks && sizeof(T) == 1) {
+    if (p.layout == Layout::nhwc && p.channels == 8) return f.template operator()<8>();
+  }
+  if constexpr (kSmallBlocks && sizeof(T) <= 2) {
+    if (p.layout == Layout::nhwc) return f.template operator()<4>();
+  }
+  return f.template operator()<1>();
+}
+
 }  // namespace neonpool::detail::NEONPOOL_ISA

@@ -29,6 +29,14 @@ struct Labels {
   }
 };
 
+/// What each lane adds to the label of the first, where pixels of P lanes lie `step` labels apart.
+template <int N, int P>
+NEONPOOL_INLINE Vecs<u32, N> lane_labels(Int step) {
+  Vecs<u32, N> lane = iota<u32, N>();
+  return (lane >> std::countr_zero(unsigned{P})) * splat<u32>(step) +
+         (lane & splat<u32>(step != 0 ? P - 1 : 0));
+}
+
 /// Completes the kLabel field of a box, which holds only flat indices so far.
 inline Labels label_taps(const Problem& p, Box<4>& box) {
   auto& [planes, rows, columns] = box.taps;

@@ -69,7 +69,12 @@ NEONPOOL_FLATTEN void sweep_fixed(const Walk<2>& walk, const Taps& taps) {
   });
 }
 
-/// For windows of any size: one pointer hops from tap to tap, two taps to a turn.
+/// Whether R is worth unrolled loops. For the others, the arithmetic outweighs the loop around it.
+template <class R>
+inline constexpr bool kUnrolled =
+    kTuning.unrolls && R::kOp != Op::l2 && kGrowth<R> <= 2 && sizeof(typename R::A) < 8;
+
+/// For windows of any size: one pointer hops from tap to tap, and if unrolled, two taps to a turn.
 template <class R, class From, class To>
 NEONPOOL_FLATTEN void sweep_listed(const Walk<2>& walk, const Taps& taps) {
   const R reducer(taps.scaling);
@@ -77,7 +82,7 @@ NEONPOOL_FLATTEN void sweep_listed(const Walk<2>& walk, const Taps& taps) {
   auto to = access<To>(walk, kSmall);
   Loop<2> inner = walk.inner;
   const bool lone = taps.count == 1, odd = taps.count % 2 == 1;
-  const Int *pairs = taps.hops + 2, *end = taps.hops + taps.count / 2 * 2;
+  const Int *pairs = taps.hops + 2, *end = taps.hops + taps.count / 2 * 2, *last = taps.hops + taps.count;
   const Int first_hop = taps.hops[0], second_hop = taps.hops[lone ? 0 : 1];
   const In input = taps.input;
   const Out output = taps.output;
@@ -88,7 +93,10 @@ NEONPOOL_FLATTEN void sweep_listed(const Walk<2>& walk, const Taps& taps) {
     do {
       In tap = std::exchange(window, window + inner.step[kLarge]);
       auto result = from.fetch(reducer, tap, first_hop);
-      if (!lone) [[likely]] {
+      if constexpr (!kUnrolled<R>) {
+        for (const Int* hop = pairs - 1; hop != last; ++hop)
+          result = R::merge(result, from.fetch(reducer, tap, *hop));
+      } else if (!lone) [[likely]] {
         result = R::merge(result, from.fetch(reducer, tap, second_hop));
         for (const Int* hop = pairs; hop != end; hop += 2) {
           const Int a = hop[0], b = hop[1];
@@ -101,11 +109,6 @@ NEONPOOL_FLATTEN void sweep_listed(const Walk<2>& walk, const Taps& taps) {
     } while (--i != 0);
   });
 }
-
-/// Whether R is worth unrolled loops. For the others, the arithmetic outweighs the loop around it.
-template <class R>
-inline constexpr bool kUnrolled =
-    kTuning.unrolls && R::kOp != Op::l2 && kGrowth<R> <= 2 && sizeof(typename R::A) < 8;
 
 /// Takes the unrolled loop if the window has one of the listed sizes.
 template <class R, class From, class To, int... Sizes>

@@ -5,80 +5,111 @@
 
 namespace neonpool::detail::NEONPOOL_ISA {
 
-/// A square of lanes is transposed by log2(lanes) perfect shuffles. The interleaving store does
-/// the last two.
+/// `count` elements of each plane. Planes lie `gap` bytes apart, and transposed pixels `pitch`.
+struct Planes {
+  Int count, gap, pitch;
+};
+
+/// Moves squares of lanes. Planes shorter than a vector take a whole square of pixels all the same.
 template <class T>
-struct Transpose {
-  static constexpr int kWidth = kLanes<T>, kQuarter = kWidth / 4;
-
-  template <class Load>
-  NEONPOOL_INLINE static void pack_square(Out to, Load row) {
-    Vecs<T, kWidth> x = make<T, kWidth>([&](int i) { return row(i).v[0]; });
-    NEONPOOL_UNROLL
-    for (int n = 4; n < kWidth; n *= 2)
-      x = zip(slice<kWidth / 2>(x, 0), slice<kWidth / 2>(x, kWidth / 2));
-    NEONPOOL_UNROLL
-    for (int i = 0; i < kQuarter; ++i) {
-      store_zipped(to + i * 4 * kVectorBytes,
-                   make<T, 4>([&](int j) { return x.v[i + j * kQuarter]; }));
+class Transpose {
+ public:
+  [[gnu::noinline]] NEONPOOL_FLATTEN static void pack(In from, Planes planes, Out to) {
+    std::byte square[kWidth * kVectorBytes];
+    if (planes.count < kWidth) {
+      std::memset(square, 0, sizeof(square));
+      copy_rows(from, planes.gap, square, kVectorBytes, planes.count);
+      from = square;
+      planes = {.count = kWidth, .gap = kVectorBytes, .pitch = planes.pitch};
     }
-  }
-
-  NEONPOOL_INLINE static Vecs<T, kWidth> unpack_square(In from) {
-    Vecs<T, kWidth> x;
-    NEONPOOL_UNROLL
-    for (int i = 0; i < kQuarter; ++i) {
-      Vecs<T, 4> four = load_split<T, 4>(from + i * 4 * kVectorBytes);
+    if (!interleaves(planes))
+      return move(from, {sizeof(T), planes.gap}, to, {planes.pitch, planes.pitch}, planes.count);
+    for_each_square(from, sizeof(T), to, kVectorBytes, planes.count, [&](In rows, Out pixels) {
+      Square x = load_rows(rows, planes.gap);
       NEONPOOL_UNROLL
-      for (int j = 0; j < 4; ++j) x.v[i + j * kQuarter] = four.v[j];
-    }
-    NEONPOOL_UNROLL
-    for (int n = 4; n < kWidth; n *= 2) x = join(alternate<0>(x), alternate<1>(x));
-    return x;
-  }
-
-  /// kWidth planes of `bytes` each, `gap` apart. Short planes fill one square all the same.
-  NEONPOOL_FLATTEN static void pack(In planes, Int gap, Int bytes, Out to) {
-    if (bytes < kVectorBytes) {
-      std::byte square[kWidth * kVectorBytes] = {};
-      for (int i = 0; i < kWidth; ++i)
-        copy_short(square + i * kVectorBytes, planes + i * gap, bytes);
-      return pack_square(to, [&](int i) { return load<T, 1>(square + i * kVectorBytes); });
-    }
-    for_each_square(planes, bytes, to, [&](In from, Out square) {
-      pack_square(square, [&](int i) { return load<T, 1>(from + i * gap); });
+      for (int n = kWays; n < kWidth; n *= 2)
+        x = zip(slice<kWidth / 2>(x, 0), slice<kWidth / 2>(x, kWidth / 2));
+      NEONPOOL_UNROLL
+      for (int i = 0; i < kRest; ++i) {
+        store_zipped(pixels + i * kWays * kVectorBytes,
+                     make<T, kWays>([&](int j) { return x.v[i + j * kRest]; }));
+      }
     });
   }
 
-  NEONPOOL_FLATTEN static void unpack(In from, Int gap, Int bytes, Out planes) {
-    if (bytes < kVectorBytes) {
+  [[gnu::noinline]] NEONPOOL_FLATTEN static void unpack(In from, Planes planes, Out to) {
+    if (planes.count == 1) return scatter(to, planes.gap, kWidth, load<T, 1>(from));
+    if (planes.count < kWidth) {
       std::byte square[kWidth * kVectorBytes];
-      store(square, unpack_square(from));
-      for (int i = 0; i < kWidth; ++i)
-        copy_short(planes + i * gap, square + i * kVectorBytes, bytes);
-      return;
+      move(from, {planes.pitch, planes.pitch}, square, {sizeof(T), kVectorBytes}, kWidth);
+      return copy_rows(square, kVectorBytes, to, planes.gap, planes.count);
     }
-    for_each_square(planes, bytes, from, [&](Out to, In square) {
-      Vecs<T, kWidth> x = unpack_square(square);
+    if (!interleaves(planes))
+      return move(from, {planes.pitch, planes.pitch}, to, {sizeof(T), planes.gap}, planes.count);
+    for_each_square(from, kVectorBytes, to, sizeof(T), planes.count, [&](In pixels, Out rows) {
+      Square x;
       NEONPOOL_UNROLL
-      for (int i = 0; i < kWidth; ++i) store(to + i * gap, slice<1>(x, i));
+      for (int i = 0; i < kRest; ++i) {
+        Vecs<T, kWays> split = load_split<T, kWays>(pixels + i * kWays * kVectorBytes);
+        NEONPOOL_UNROLL
+        for (int j = 0; j < kWays; ++j) x.v[i + j * kRest] = split.v[j];
+      }
+      NEONPOOL_UNROLL
+      for (int n = kWays; n < kWidth; n *= 2) x = join(alternate<0>(x), alternate<1>(x));
+      store_rows(rows, planes.gap, x);
     });
   }
 
  private:
-  /// The last square overlaps the one before it.
-  template <class Plane, class Square, class F>
-  NEONPOOL_INLINE static void for_each_square(Plane plane, Int bytes, Square square, F visit) {
-    const Int back = -bytes & (kVectorBytes - 1);
-    Int count = bytes / kVectorBytes;
-    for (int round = back > 0 ? 2 : 1; round > 0; --round, count = 1) {
+  static constexpr int kWidth = kLanes<T>;
+  static constexpr int kWays = min(kWidth, 4), kRest = kWidth / kWays;
+  using Square = Vecs<T, kWidth>;
+
+  /// The bytes from one pixel to the next, and from one row of a square to the next.
+  struct Steps {
+    Int pixel, row;
+  };
+
+  /// Whether an interleaving store or load can do the last two of a square's perfect shuffles.
+  NEONPOOL_INLINE static bool interleaves(const Planes& planes) {
+    return kTuning.interleaves && planes.pitch == kVectorBytes;
+  }
+
+  NEONPOOL_INLINE static Square load_rows(In from, Int gap) {
+    return make<T, kWidth>([&](int i) { return load<T, 1>(from + i * gap).v[0]; });
+  }
+  NEONPOOL_INLINE static void store_rows(Out to, Int gap, Square x) {
+    NEONPOOL_UNROLL
+    for (int i = 0; i < kWidth; ++i) store(to + i * gap, slice<1>(x, i));
+  }
+
+  [[gnu::noinline]] NEONPOOL_FLATTEN static void copy_rows(In from, Int from_row, Out to,
+                                                           Int to_row, Int count) {
+    for (int i = 0; i < kWidth; ++i)
+      copy_short(to + i * to_row, from + i * from_row, count * sizeof(T));
+  }
+
+  [[gnu::noinline]] NEONPOOL_FLATTEN static void move(In from, Steps read, Out to, Steps written,
+                                                      Int count) {
+    for_each_square(from, read.pixel, to, written.pixel, count, [&](In rows, Out columns) {
+      store_rows(columns, written.row, transposed(load_rows(rows, read.row)));
+    });
+  }
+
+  /// Steps are the bytes of a pixel. The last square overlaps the one before it.
+  template <class F>
+  NEONPOOL_INLINE static void for_each_square(In from, Int from_step, Out to, Int to_step,
+                                              Int count, F visit) {
+    const Int back = -count & (kWidth - 1);
+    Int squares = count / kWidth;
+    for (int round = back > 0 ? 2 : 1; round > 0; --round, squares = 1) {
       do {
-        visit(plane, square);
-        plane += kVectorBytes;
-        square += kWidth * kVectorBytes;
-      } while (--count != 0);
-      plane -= back;
-      square -= back * kWidth;
+        visit(from, to);
+        from += kWidth * from_step;
+        to += kWidth * to_step;
+      } while (--squares != 0);
+      from -= back * from_step;
+      to -= back * to_step;
     }
   }
 };

@@ -88,6 +88,10 @@ using Unsigned = std::conditional_t<
 template <std::size_t Bytes>
 using Signed = std::make_signed_t<Unsigned<Bytes>>;
 
+/// P neighbouring elements as one lane, for loads and stores that move whole pixels.
+template <class E, int P>
+using Pixel = Unsigned<P * sizeof(E)>;
+
 /// The integer of twice the width and the same signedness.
 template <class E>
 using Wider =

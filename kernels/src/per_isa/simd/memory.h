@@ -89,7 +89,7 @@ NEONPOOL_INLINE void store_step(Out& to, Int step, Vecs<E, N> x) {
 template <class E, int N>
 NEONPOOL_INLINE Vecs<E, N> load_split(In from) {
 #if NEONPOOL_NEON
-  if constexpr (sizeof(E) < 8) return native::load_split<E, N>(from);
+  if constexpr (sizeof(E) < 8 || N == 2) return native::load_split<E, N>(from);
 #endif
   if constexpr (N == 3) {
     Vecs<E, 3> x = load<E, 3>(from);

@@ -101,6 +101,7 @@ NEONPOOL_INLINE Vecs<E, N> load_split_step(In& from, Int step) {
   if constexpr (N == 2 && sizeof(E) == 1) NEONPOOL_LOAD("ld2 {%S0.16b - %T0.16b}");
   if constexpr (N == 2 && sizeof(E) == 2) NEONPOOL_LOAD("ld2 {%S0.8h - %T0.8h}");
   if constexpr (N == 2 && sizeof(E) == 4) NEONPOOL_LOAD("ld2 {%S0.4s - %T0.4s}");
+  if constexpr (N == 2 && sizeof(E) == 8) NEONPOOL_LOAD("ld2 {%S0.2d - %T0.2d}");
   if constexpr (N == 3 && sizeof(E) == 1) NEONPOOL_LOAD("ld3 {%S0.16b - %U0.16b}");
   if constexpr (N == 3 && sizeof(E) == 2) NEONPOOL_LOAD("ld3 {%S0.8h - %U0.8h}");
   if constexpr (N == 3 && sizeof(E) == 4) NEONPOOL_LOAD("ld3 {%S0.4s - %U0.4s}");
@@ -114,6 +115,7 @@ NEONPOOL_INLINE Vecs<E, 1> load_one_step(In& from, Int step) {
   if constexpr (sizeof(E) == 1) NEONPOOL_LOAD("ld1r {%0.16b}");
   if constexpr (sizeof(E) == 2) NEONPOOL_LOAD("ld1r {%0.8h}");
   if constexpr (sizeof(E) == 4) NEONPOOL_LOAD("ld1r {%0.4s}");
+  if constexpr (sizeof(E) == 8) NEONPOOL_LOAD("ld1r {%0.2d}");
   return {{x}};
 }
 #undef NEONPOOL_LOAD
@@ -146,6 +148,7 @@ NEONPOOL_INLINE Vecs<E, N> load_split(In from) {
   if constexpr (sizeof(E) == 4 && N == 2) return from_tuple<E, N>(vld2q_u32(p));
   if constexpr (sizeof(E) == 4 && N == 3) return from_tuple<E, N>(vld3q_u32(p));
   if constexpr (sizeof(E) == 4 && N == 4) return from_tuple<E, N>(vld4q_u32(p));
+  if constexpr (sizeof(E) == 8 && N == 2) return from_tuple<E, N>(vld2q_u64(p));
 }
 
 /// The reverse of `load_split`.
@@ -155,6 +158,7 @@ NEONPOOL_INLINE void store_zipped(Out to, Vecs<E, N> x) {
   if constexpr (sizeof(E) == 1 && N == 2) vst2q_u8(p, to_tuple<uint8x16x2_t>(x));
   if constexpr (sizeof(E) == 2 && N == 2) vst2q_u16(p, to_tuple<uint16x8x2_t>(x));
   if constexpr (sizeof(E) == 4 && N == 2) vst2q_u32(p, to_tuple<uint32x4x2_t>(x));
+  if constexpr (sizeof(E) == 8 && N == 2) vst2q_u64(p, to_tuple<uint64x2x2_t>(x));
   if constexpr (sizeof(E) == 1 && N == 4) vst4q_u8(p, to_tuple<uint8x16x4_t>(x));
   if constexpr (sizeof(E) == 2 && N == 4) vst4q_u16(p, to_tuple<uint16x8x4_t>(x));
   if constexpr (sizeof(E) == 4 && N == 4) vst4q_u32(p, to_tuple<uint32x4x4_t>(x));

@@ -228,6 +228,35 @@ NEONPOOL_INLINE Vecs<E, 2 * N> zip(Vecs<E, N> a, Vecs<E, N> b) {
   }(std::make_integer_sequence<int, kLanes<E>>{});
 }
 
+/// Lane j of register i becomes lane i of register j. Perfect shuffles transpose the squares of 16
+/// bytes a side, since wider ones are slow on AVX2, and those squares then change places.
+template <class E>
+NEONPOOL_INLINE Vecs<E, kLanes<E>> transposed(Vecs<E, kLanes<E>> x) {
+  constexpr int kWidth = kLanes<E>, kSide = 16 / sizeof(E), kHalf = kSide / 2;
+  return [&]<int... I>(std::integer_sequence<int, I...>) {
+    NEONPOOL_UNROLL
+    for (int n = 1; n < kSide; n *= 2) {
+      x = make<E, kWidth>([&](int i) {
+        const int first = i / kSide * kSide + i % kSide / 2;
+        const Vec<E> a = x.v[first], b = x.v[first + kHalf];
+        return i % 2 == 0
+                   ? __builtin_shufflevector(a, b, (I / kSide * kHalf + I / 2 + I % 2 * kWidth)...)
+                   : __builtin_shufflevector(
+                         a, b, ((I / kSide + 1) * kHalf + I / 2 + I % 2 * kWidth)...);
+      });
+    }
+    if constexpr (kSide == kWidth) {
+      return x;
+    } else {
+      return make<E, kWidth>([&](int i) {
+        const Vec<E> a = x.v[i % kSide], b = x.v[i % kSide + kSide];
+        return i < kSide ? __builtin_shufflevector(a, b, (I / kSide * kSide + I)...)
+                         : __builtin_shufflevector(a, b, ((I / kSide + 1) * kSide + I)...);
+      });
+    }
+  }(std::make_integer_sequence<int, kWidth>{});
+}
+
 /// The low bits of every lane.
 template <class To, class E, int N>
 NEONPOOL_INLINE auto truncate(Vecs<E, N> x) {

@@ -1,4 +1,4 @@
-// Where the ladder kernel beats those that read each window's taps.
+// Estimates of cost, for the kernels whose predicates cannot go by the shape alone.
 #pragma once
 
 #include "kernels/src/per_isa/simd/base.h"
@@ -15,5 +15,8 @@ inline int first_axis(const Problem& p) {
 }
 
 bool ladder_pays(const Problem& p);
+
+/// Whether max with indices gains from a transpose, for a problem whose planes nchw_packed can hold.
+bool packing_indices_pays(const Problem& p);
 
 }  // namespace neonpool::detail::NEONPOOL_ISA

@@ -1,4 +1,4 @@
-#include "kernels/src/per_isa/algorithms/ladder_choice.h"
+#include "kernels/src/per_isa/algorithms/costs.h"
 
 #include <bit>
 
@@ -11,8 +11,7 @@ namespace {
 
 // The costs are rough counts of instructions for one channel. They only have to tell the cliffs.
 
-/// The elements of a pixel.
-double pixel_of(const Problem& p) { return p.layout == Layout::nhwc ? real(p.channels) : 1; }
+double pixel_of(const Problem& p) { return real(pixel_elements(p)); }
 
 double count_of(const Problem& p, Int Axis::* extent) {
   return real(p.axes[0].*extent) * real(p.axes[1].*extent) * real(p.axes[2].*extent);
@@ -57,11 +56,18 @@ double argmax_cost(const Problem& p) {
   const Axis& width = p.axes[2];
   const double lanes = real(lanes_of(p)), lone = lone_outputs(width);
   double gathered = pixel_of(p) < lanes ? 1 : 0;
-  if (p.layout == Layout::nchw && width.stride <= 2 && real(width.out) - lone >= lanes) {
+  if (gathered > 0 && width.stride <= (has_pixel_lanes(p) ? 2 : 1) && (real(width.out) - lone) * pixel_of(p) >= lanes) {
     gathered = lone / real(width.out);
   }
   return count_of(p, &Axis::out) * real(p.taps()) * (5 / lanes + 9 * gathered) +
          boxes_of(p) * kTuning.box_setup / real(p.channels);
+}
+
+double packed_argmax_cost(const Problem& p) {
+  const double lanes = real(lanes_of(p));
+  return count_of(p, &Axis::out) * ((5 * real(p.taps()) + 4) / lanes + 5 / real(kLanes<u32>)) +
+         count_of(p, &Axis::extent) * 5 / lanes +
+         (boxes_of(p) + 2) * kTuning.box_setup / real(packing(p).channels);
 }
 
 double lines_cost(const Problem& p) {
@@ -69,7 +75,7 @@ double lines_cost(const Problem& p) {
          2 * boxes_of(p) * kTuning.box_setup / real(p.channels);
 }
 
-/// No planes where nchw_packed does not take the problem.
+/// No channels where nchw_packed does not take the problem.
 Packing packing_of([[maybe_unused]] const Problem& p) {
   if constexpr (NEONPOOL_HAS_NCHW_PACKED) {
     if (kNchwPacked.takes(p)) return packing(p);
@@ -80,9 +86,9 @@ Packing packing_of([[maybe_unused]] const Problem& p) {
 /// Of nchw_packed, and of the kernels that merge down the columns and then along the rows.
 double two_pass_cost(const Problem& p) {
   const Axis& width = p.axes[2];
-  const auto [planes, overlap] = packing_of(p);
-  const bool packed = planes > 0;
-  const double lanes = real(lanes_of(p)), together = packed ? real(planes) : pixel_of(p);
+  const auto [channels, overlap] = packing_of(p);
+  const bool packed = channels > 0;
+  const double lanes = real(lanes_of(p)), together = packed ? real(channels) : pixel_of(p);
   if (packed && p.op == Op::max && p.taps() >= kTuning.scan_least_taps && width.stride == 1 &&
       p.axes[1].stride == 1 && !width.adaptive) {
     return count_of(p, &Axis::out) * (8 + 10 * overlap) / lanes;  // With nhwc_scan.
@@ -105,8 +111,16 @@ double two_pass_cost(const Problem& p) {
 
 }  // namespace
 
+bool packing_indices_pays(const Problem& p) { return packed_argmax_cost(p) < argmax_cost(p); }
+
 bool ladder_pays(const Problem& p) {
-  if (p.indices != Indices::none) return ladder_cost(p) < argmax_cost(p);
+  if (p.indices != Indices::none) {
+    if constexpr (NEONPOOL_HAS_NCHW_PACKED) {
+      if (kNchwPacked.takes(p)) return ladder_cost(p) < packed_argmax_cost(p);
+    }
+    return ladder_cost(p) < argmax_cost(p);
+  }
+  if (has_long_lines(p) && is_global(p)) return false;
   return ladder_cost(p) < (has_long_lines(p) ? lines_cost(p) : two_pass_cost(p));
 }
 

@@ -1,0 +1,97 @@
+// Max of bf16 by the kernels for f16, since NEON has no maximum for bf16. Both are a sign and a
+// magnitude, so their bits are in the same order, except that f16 takes magnitudes above 2^121 for
+// NaN. Such a tap shows in an output, and the tile is then pooled again as what it is.
+#include "kernels/src/per_isa/algorithms/table.h"
+#include "kernels/src/per_isa/loops/cover.h"
+#include "kernels/src/per_isa/loops/reducers.h"
+
+namespace neonpool::detail::neon {
+extern const KernelSet kKernelSet;
+}
+
+namespace neonpool::detail::neon_fp16::bf16_as_f16 {
+namespace {
+
+/// Both types get the same row of the table, and so the same tiles and workspace.
+Strategy strategy_of(const KernelSet& set, const Problem& p) {
+  const Kernel* const* kernel = set.kernels.data();
+  while (!(*kernel)->takes(p)) ++kernel;
+  return (*kernel)->prepare(p);
+}
+
+Problem as_f16(Problem p) {
+  p.type = Type::f16;
+  return p;
+}
+
+/// The subnormals of f16 are normal numbers of bf16.
+bool flushes_f16() {
+  constexpr u64 kFz16 = 1 << 19;
+  u64 control = 0;
+  asm volatile("mrs %0, fpcr" : "=r"(control));
+  return (control & kFz16) != 0;
+}
+
+NEONPOOL_FLATTEN bool wrote_nan(const Job& job) {
+  using R = Max<Type::f16>;
+  constexpr Int kBlockBytes = Int{4} * kVectorBytes;
+  Nest<1> nest = output_nest(job.problem, job.tile);
+  const Int bytes = std::exchange(nest.lanes.count, 1) * 2;
+  Vecs<s16, 4> highest{};
+  for_each_output(nest, [&](Offsets<1> at) {
+    const In line = job.output + at.at[0];
+    Int done = 0;
+    for (; done + kBlockBytes <= bytes; done += kBlockBytes)
+      highest = R::merge(highest, load<s16, 4>(line + done));
+    for (; done < bytes; done += kVectorBytes) {
+      Vecs<s16, 1> x = load_up_to<s16, 1>(line + max(min(done, bytes - kVectorBytes), 0), bytes / 2);
+      replace(highest, 0, R::merge(slice<1>(highest, 0), x));
+    }
+  });
+  return any_bit(R::is_nan(highest));
+}
+
+bool compute_as(const Job& job, const Problem& p, const Strategy& strategy, TileFunction compute) {
+  return compute({.problem = p,
+                  .strategy = strategy,
+                  .tile = job.tile,
+                  .input = job.input,
+                  .output = job.output,
+                  .output_indices = job.output_indices,
+                  .workspace = job.workspace,
+                  .first_label = job.first_label});
+}
+
+bool compute(const Job& job) {
+  if (!flushes_f16()) {
+    compute_as(job, as_f16(job.problem), job.strategy, job.strategy.attempt);
+    if (!wrote_nan(job)) return true;
+  }
+  const Strategy exact = strategy_of(neon::kKernelSet, job.problem);
+  return compute_as(job, job.problem, exact, exact.compute);
+}
+
+/// No kernel writes the output of an empty window, so it could not be read.
+bool supports(const Problem& p) {
+  return !p.axes[0].has_empty_window() && !p.axes[1].has_empty_window() &&
+         !p.axes[2].has_empty_window();
+}
+
+Strategy prepare(const Problem& p) {
+  Strategy strategy = strategy_of(neon_fp16::kKernelSet, as_f16(p));
+  strategy.attempt = std::exchange(strategy.compute, compute);
+  return strategy;
+}
+
+constexpr Kernel kKernel{
+    .name = "bf16_as_f16", .ops = {Op::max}, .supports = supports, .prepare = prepare};
+constexpr const Kernel* kTable[] = {&kKernel};
+
+}  // namespace
+
+extern constinit const KernelSet kKernelSet{
+    .kernels = kTable,
+    .serves = [](const Problem& p) { return p.type == Type::bf16; },
+    .finish = [](const Job& job, const Epilogue& left) { neon::kKernelSet.finish(job, left); }};
+
+}  // namespace neonpool::detail::neon_fp16::bf16_as_f16
