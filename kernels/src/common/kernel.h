@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstring>
 #include <span>
 
 #include "kernels/src/common/operations.h"
@@ -28,8 +29,22 @@ struct Strategy {
   Tiling inner_tiling;
   /// For a kernel that tries another first, and checks its outputs: that one's function.
   TileFunction attempt = nullptr;
+  /// For a kernel that needs a table: the plan allocates it, cleared, and has it written.
+  Int table_bytes = 0;
+  void (*write_table)(const Problem&, const Strategy&, std::byte* table) = nullptr;
+  const std::byte* table = nullptr;
   /// Room for a kernel that works out its loops once.
   alignas(Int) std::array<std::byte, 352> loops;
+
+  template <class Loops>
+  [[gnu::always_inline]] void keep_loops(const Loops& kept) {
+    static_assert(sizeof(kept) <= sizeof(loops));
+    std::memcpy(&loops, &kept, sizeof(kept));
+  }
+  template <class Loops>
+  [[gnu::always_inline]] const Loops& loops_as() const {
+    return *reinterpret_cast<const Loops*>(&loops);
+  }
 };
 
 /// One tile of one batch item. The pointers are at the item's first element.

@@ -24,6 +24,7 @@ struct Plan::State {
   detail::Tile first_tile;
   /// With room to align it, and a multiple of the alignment.
   std::size_t workspace;
+  std::unique_ptr<std::byte[]> table;  ///< The strategy's.
 };
 
 namespace {
@@ -130,6 +131,12 @@ Result<Plan> Plan::create(const Description& description, const PlanOptions& opt
     if (form == nullptr) continue;
     detail::Strategy strategy = row.kernel->prepare(*form);
     detail::balance(*form, strategy.tiling);
+    std::unique_ptr<std::byte[]> table;
+    if (strategy.table_bytes > 0) {
+      table = std::make_unique<std::byte[]>(strategy.table_bytes);
+      strategy.write_table(*form, strategy, table.get());
+      strategy.table = table.get();
+    }
     return Plan(std::make_shared<const State>(State{
         .problem = *form,
         .row = &row,
@@ -139,6 +146,7 @@ Result<Plan> Plan::create(const Description& description, const PlanOptions& opt
         .tiles_per_item = strategy.tiling.count(),
         .first_tile = strategy.tiling.tile(0),
         .workspace = with_room_to_align(strategy.workspace),
+        .table = std::move(table),
     }));
   }
   return no_kernel(options);

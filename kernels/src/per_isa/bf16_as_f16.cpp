@@ -12,7 +12,7 @@ extern const KernelSet kKernelSet;
 namespace neonpool::detail::neon_fp16::bf16_as_f16 {
 namespace {
 
-/// Both types get the same row of the table, and so the same tiles and workspace.
+/// Both types get the same row of the table, and so the same tiles, workspace and table.
 Strategy strategy_of(const KernelSet& set, const Problem& p) {
   const Kernel* const* kernel = set.kernels.data();
   while (!(*kernel)->takes(p)) ++kernel;
@@ -44,7 +44,8 @@ NEONPOOL_FLATTEN bool wrote_nan(const Job& job) {
     for (; done + kBlockBytes <= bytes; done += kBlockBytes)
       highest = R::merge(highest, load<s16, 4>(line + done));
     for (; done < bytes; done += kVectorBytes) {
-      Vecs<s16, 1> x = load_up_to<s16, 1>(line + max(min(done, bytes - kVectorBytes), 0), bytes / 2);
+      Vecs<s16, 1> x =
+          load_up_to<s16, 1>(line + max(min(done, bytes - kVectorBytes), 0), bytes / 2);
       replace(highest, 0, R::merge(slice<1>(highest, 0), x));
     }
   });
@@ -67,7 +68,8 @@ bool compute(const Job& job) {
     compute_as(job, as_f16(job.problem), job.strategy, job.strategy.attempt);
     if (!wrote_nan(job)) return true;
   }
-  const Strategy exact = strategy_of(neon::kKernelSet, job.problem);
+  Strategy exact = strategy_of(neon::kKernelSet, job.problem);
+  exact.table = job.strategy.table;
   return compute_as(job, job.problem, exact, exact.compute);
 }
 

@@ -11,7 +11,8 @@ namespace neonpool::detail::NEONPOOL_ISA {
 struct Tuning {
   /// The most vectors in a block: as many as one NEON instruction loads.
   int block_vectors = 4;
-  /// Whether small windows and small blocks get loops of their own, which is faster and several times the code.
+  /// Whether small windows and small blocks get loops of their own, which is faster and several
+  /// times the code.
   bool unrolls = true;
   /// Whether loops ask for memory ahead. An Arm core follows their streams by itself.
   bool prefetches = false;
@@ -87,8 +88,8 @@ struct Tuning {
   bool interleaves = false;
   /// A tile in the workspace stays in the level-2 cache.
   Int packed_staging_bytes = 112 << 10;
-  /// Rows of this many vectors fill their lanes without a transpose, unless their windows are wider
-  /// than `packed_short_kernel` or have a stride.
+  /// Rows of this many vectors fill their lanes without a transpose, unless their windows have a
+  /// stride, or several rows of more than `packed_short_kernel` taps.
   Int packed_long_row_vectors = 24, packed_short_kernel = 3;
   /// Neighbouring bands transpose the rows that they share again. A window may be this many bands
   /// high before that costs too much.

@@ -149,8 +149,8 @@ class Argmax {
       Vecs<T, U> even, odd;
       NEONPOOL_UNROLL
       for (int i = 0; i < U; ++i) {
-        Vecs<T, 2> pair =
-            as<T>(load_split_step<Pixel<T, P>, 2>(from, i + 1 < U ? 2 * kVectorBytes : step - 2 * i * kVectorBytes));
+        Vecs<T, 2> pair = as<T>(load_split_step<Pixel<T, P>, 2>(
+            from, i + 1 < U ? 2 * kVectorBytes : step - 2 * i * kVectorBytes));
         even.v[i] = pair.v[0];
         odd.v[i] = pair.v[1];
       }
@@ -227,7 +227,10 @@ constexpr ArgmaxSweeps kSweeps = [] {
       element_size(kType) == 4 ? kTuning.indexed_word_block_vectors : kBlock;
   return ArgmaxSweeps{
       .packed = kFastSweeps<kType, Spacing::packed, kPackedBlock>,
-      .alternate = kFastSweeps<kType, Spacing::alternate, P == 1 ? kBlock : 1, P>,
+      .alternate = kFastSweeps < kType,
+      Spacing::alternate,
+      P == 1 ? kBlock : 1,
+      P >,
       .careful = without_blocks(kWidth, Argmax<kType, Spacing::packed, 1>::sweep_carefully),
       .gathered = without_blocks(kWidth, Argmax<kType, Spacing::gathered, 1>::sweep_carefully),
   };
@@ -253,13 +256,15 @@ void pool_box(const Job& job, const ArgmaxSweeps& sweeps, Box<4> box) {
                       vectors.lanes.step[kSmall] == size && vectors.lanes.step[kIndex] == 4;
   const Int pixel = pixel_elements(p) * size;
   const bool alternate = has_pixel_lanes(p) && box.outputs[2].count >= pixel_lanes(p) &&
-                         box.outputs[2].step[kLarge] == 2 * pixel && box.outputs[2].step[kSmall] == pixel;
+                         box.outputs[2].step[kLarge] == 2 * pixel &&
+                         box.outputs[2].step[kSmall] == pixel;
   if ((packed || alternate) && box.real_taps() <= kMostNumberedTaps) {
     const FastSweeps& fast = packed ? sweeps.packed : sweeps.alternate;
     const bool two_by_two = box.real_taps() == 4 && box.taps[1].count == 2 &&
                             box.taps[2].count == 2 && (packed || box.taps[2].step[kLarge] == pixel);
     pattern.end = list_hops(box.taps[0], box.taps[1], box.taps[2], hops);
-    cover(two_by_two ? fast.two_by_two : fast.listed, pattern, packed ? vectors : along_pixels(p, box));
+    cover(two_by_two ? fast.two_by_two : fast.listed, pattern,
+          packed ? vectors : along_pixels(p, box));
     if (!met_nan) return;
   }
   if (packed) return cover(sweeps.careful, pattern, vectors);
@@ -268,8 +273,7 @@ void pool_box(const Job& job, const ArgmaxSweeps& sweeps, Box<4> box) {
 }
 
 bool compute(const Job& job) {
-  const ArgmaxSweeps& sweeps =
-      *with_type(job.problem.type, [&]<Type kType>() {
+  const ArgmaxSweeps& sweeps = *with_type(job.problem.type, [&]<Type kType>() {
     return with_pixel<Element<kType>>(job.problem, []<int P>() { return &kSweeps<kType, P>; });
   });
   for_each_real_box<4>(job, [&](const Box<4>& box) { pool_box(job, sweeps, box); });

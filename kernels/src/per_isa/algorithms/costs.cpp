@@ -56,7 +56,8 @@ double argmax_cost(const Problem& p) {
   const Axis& width = p.axes[2];
   const double lanes = real(lanes_of(p)), lone = lone_outputs(width);
   double gathered = pixel_of(p) < lanes ? 1 : 0;
-  if (gathered > 0 && width.stride <= (has_pixel_lanes(p) ? 2 : 1) && (real(width.out) - lone) * pixel_of(p) >= lanes) {
+  if (gathered > 0 && width.stride <= (has_pixel_lanes(p) ? 2 : 1) &&
+      (real(width.out) - lone) * pixel_of(p) >= lanes) {
     gathered = lone / real(width.out);
   }
   return count_of(p, &Axis::out) * real(p.taps()) * (5 / lanes + 9 * gathered) +
@@ -112,6 +113,30 @@ double two_pass_cost(const Problem& p) {
 }  // namespace
 
 bool packing_indices_pays(const Problem& p) { return packed_argmax_cost(p) < argmax_cost(p); }
+
+/// These are cycles of a whole item on Neoverse N1, fitted to the modelled ones of `ci/cliffs`.
+bool gathering_pays(const Problem& p) {
+  const bool indexed = p.indices != Indices::none;
+  const double lanes = real(kVectorBytes / ladder_steps(p).partial_bytes);
+  const double vectors = real(p.channels) * count_of(p, &Axis::extent) / lanes;
+  const double outputs = real(p.channels) * count_of(p, &Axis::out),
+               taps = outputs * real(p.taps());
+  const double gathering = 300 + 3 * vectors + (indexed ? 2.6 : 1.6) * taps +
+                           (indexed || p.op != Op::max ? 2.5 * outputs : 0);
+  const double boxes = 350 * boxes_of(p);
+  bool fills_vectors = pixel_elements(p) >= lanes_of(p);
+  if constexpr (NEONPOOL_HAS_NCHW_PACKED) {
+    if (has_long_lines(p) || kNchwLines.takes(p)) return false;
+    fills_vectors = fills_vectors || kNchwStrided.takes(p);
+    if (!fills_vectors && kNchwPacked.takes(p)) return gathering < 900 + boxes + 2 * vectors;
+  }
+  if (fills_vectors) return gathering < 150 + boxes + taps / lanes;
+  const Axis& width = p.axes[2];
+  const bool gathers = indexed && (pixel_of(p) > 1 || width.out < lanes_of(p) || width.stride > 2);
+  const double rows = outputs / real(width.out) / pixel_of(p);
+  return gathering < 700 + boxes + 70 * rows + taps / lanes + (gathers ? 3 * taps : 0) &&
+         gathering < 1700 + 8 * vectors + 3 * outputs;
+}
 
 bool ladder_pays(const Problem& p) {
   if (p.indices != Indices::none) {

@@ -15,8 +15,10 @@ inline int first_axis(const Problem& p) {
 }
 
 bool ladder_pays(const Problem& p);
+bool gathering_pays(const Problem& p);
 
-/// Whether max with indices gains from a transpose, for a problem whose planes nchw_packed can hold.
+/// Whether max with indices gains from a transpose, for a problem whose planes nchw_packed can
+/// hold.
 bool packing_indices_pays(const Problem& p);
 
 }  // namespace neonpool::detail::NEONPOOL_ISA

@@ -22,7 +22,8 @@ NEONPOOL_INLINE void map_outputs(const Job& job, F map) {
                     // The overlapping last vector is read before its neighbour changes.
                     const Out last = at + bytes - kVectorBytes;
                     Vecs<T, 1> tail = map(load<T, 1>(last));
-                    for (Int left = (last - at) / (U * kVectorBytes); left != 0; --left, at += U * kVectorBytes)
+                    for (Int left = (last - at) / (U * kVectorBytes); left != 0;
+                         --left, at += U * kVectorBytes)
                       store_each(at, map(load<T, U>(at)));
                     for (; at < last; at += kVectorBytes) store(at, map(load<T, 1>(at)));
                     store(last, tail);
@@ -60,18 +61,19 @@ NEONPOOL_FLATTEN void clamp(const Job& job, const Epilogue& epilogue) {
   using R = Max<kType>;
   using T = typename R::T;
   using Bits = Unsigned<sizeof(T)>;
-  map_outputs<T, kTuning.block_vectors>(job, [low = epilogue.low, high = epilogue.high]<int N>(Vecs<T, N> x) {
-    auto ceiling = R::lift(as<T>(splat<Bits, N>(high)));
-    auto raised = R::merge(R::lift(x), R::lift(as<T>(splat<Bits, N>(low))));
-    if constexpr (R::kNative) {
-      return min_float(raised, ceiling);
-    } else if constexpr (R::kKeyed) {
-      auto is_nan = greater(raised, splat<typename R::A>(R::kInfinityBits));
-      return R::finish(select(is_nan, raised, min(raised, ceiling)));
-    } else {
-      return min(raised, ceiling);
-    }
-  });
+  map_outputs<T, kTuning.block_vectors>(
+      job, [low = epilogue.low, high = epilogue.high]<int N>(Vecs<T, N> x) {
+        auto ceiling = R::lift(as<T>(splat<Bits, N>(high)));
+        auto raised = R::merge(R::lift(x), R::lift(as<T>(splat<Bits, N>(low))));
+        if constexpr (R::kNative) {
+          return min_float(raised, ceiling);
+        } else if constexpr (R::kKeyed) {
+          auto is_nan = greater(raised, splat<typename R::A>(R::kInfinityBits));
+          return R::finish(select(is_nan, raised, min(raised, ceiling)));
+        } else {
+          return min(raised, ceiling);
+        }
+      });
 }
 
 template <class Bits, int K = kBuiltIndices ? 4 : 2>

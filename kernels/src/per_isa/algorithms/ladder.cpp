@@ -1,8 +1,8 @@
 // Any pooling, indices included, at a cost that hardly depends on the window, the layout or the
 // channels. A tile's input becomes partials in the workspace, with neutral ones for the padding.
 // One axis after another is merged into windows there, and the last results become outputs.
-#include "kernels/src/per_isa/algorithms/ladder_axis.h"
 #include "kernels/src/per_isa/algorithms/costs.h"
+#include "kernels/src/per_isa/algorithms/ladder_axis.h"
 #include "kernels/src/per_isa/algorithms/ladder_ends.h"
 #include "kernels/src/per_isa/algorithms/table.h"
 #include "kernels/src/per_isa/loops/partials.h"

@@ -113,12 +113,11 @@ class LineSums {
     Partials partials =
         each([&](int j) { return masked(load<T, 1>(at[j] + bytes_ - kVectorBytes)); });
     auto add = [&](Int vectors) {
-      constexpr bool kFours = kUnrolled<R> || sizeof(T) == 4;
-      for (Int i = kFours ? vectors >> 2 : 0; i != 0; --i) {
+      for (Int i = kLight<R> ? vectors >> 2 : 0; i != 0; --i) {
         partials = with_each(partials,
                              [&](int j) { return load_each_step<T, 4>(at[j], 4 * kVectorBytes); });
       }
-      for (Int i = kFours ? vectors & 3 : vectors; i != 0; --i) {
+      for (Int i = kLight<R> ? vectors & 3 : vectors; i != 0; --i) {
         partials =
             with_each(partials, [&](int j) { return load_each_step<T, 1>(at[j], kVectorBytes); });
       }
@@ -177,7 +176,8 @@ void pool_lines(const Job& job, Sweeps<Lines>::Sweep sweep, const Box<2>& box) {
 }
 
 Sweeps<Lines>::Sweep sweep_for(const Problem& p) {
-  return with_reducers(p, p.taps(), []<class R, class Whole>() { return &LineSums<R, Whole>::sweep; });
+  return with_reducers(p, p.taps(),
+                       []<class R, class Whole>() { return &LineSums<R, Whole>::sweep; });
 }
 
 bool compute(const Job& job) {
@@ -190,7 +190,8 @@ bool compute(const Job& job) {
 bool compute_planes(const Job& job) {
   const Problem& p = job.problem;
   const Int taps = p.axes[0].extent * p.axes[1].extent * p.axes[2].extent, size = p.element_bytes;
-  const Loop<2> planes{.count = job.tile.channels.size(), .step = in_out(p.input.c * size, p.output.c * size)};
+  const Loop<2> planes{.count = job.tile.channels.size(),
+                       .step = in_out(p.input.c * size, p.output.c * size)};
   const Lines lines{.input = job.input,
                     .output = job.output,
                     .scaling = scaling(p, taps, taps),
@@ -205,9 +206,10 @@ bool has_whole_planes(const Problem& p) {
          p.taps() == p.axes[0].extent * p.axes[1].extent * p.axes[2].extent;
 }
 
-bool supports(const Problem& p) { 
+bool supports(const Problem& p) {
   // Planes that fill no vector are better transposed, if there are enough of them.
-  return is_plain(p, Layout::nchw) && (has_long_lines(p) || (has_whole_planes(p) && p.channels < lanes_of(p)));
+  return is_plain(p, Layout::nchw) &&
+         (has_long_lines(p) || (has_whole_planes(p) && p.channels < lanes_of(p)));
 }
 
 Strategy prepare(const Problem& p) {

@@ -27,7 +27,8 @@ Int row_pixels(const Problem& p, Int Axis::* extent) {
 
 /// The pixels that the workspace holds for a band of output rows: at least one square.
 Int input_band(const Problem& p, Int rows) {
-  return max(input_length(p.axes[band_axis(p)], rows) * row_pixels(p, &Axis::extent), pixel_lanes(p));
+  return max(input_length(p.axes[band_axis(p)], rows) * row_pixels(p, &Axis::extent),
+             pixel_lanes(p));
 }
 Int output_band(const Problem& p, Int rows) {
   return max(rows * row_pixels(p, &Axis::out), pixel_lanes(p));
@@ -95,8 +96,10 @@ void pool_groups(const Job& job, Range planes) {
     return has_groups_in_depth(p) ? strides.spatial[0] * size : kVectorBytes;
   };
   const Int pitch = inner.channels * size, pixel = groups * kVectorBytes;
-  const Planes in{.count = read.size() * in_row, .gap = plane_step(p, p.input) * size, .pitch = pitch};
-  const Planes out{.count = rows.size() * out_row, .gap = plane_step(p, p.output) * size, .pitch = pitch};
+  const Planes in{
+      .count = read.size() * in_row, .gap = plane_step(p, p.input) * size, .pitch = pitch};
+  const Planes out{
+      .count = rows.size() * out_row, .gap = plane_step(p, p.output) * size, .pitch = pitch};
   const Out inputs = job.workspace, outputs = inputs + input_band(p, rows.size()) * pixel,
             indices = outputs + output_band(p, rows.size()) * pixel;
 
@@ -110,7 +113,9 @@ void pool_groups(const Job& job, Range planes) {
                    .output = outputs,
                    .output_indices = indices,
                    .workspace = inputs + groups * group_bytes(p, rows.size()),
-                   .first_label = p.indices == Indices::flat ? first_plane(0) * p.flat.c + read.begin * p.flat.spatial[a] : 0},
+                   .first_label = p.indices == Indices::flat
+                                      ? first_plane(0) * p.flat.c + read.begin * p.flat.spatial[a]
+                                      : 0},
                   a, rows.size());
   for (Int g = 0; g < groups; ++g) {
     Transpose<T>::unpack(outputs + g * group_step(inner.output), out,
@@ -161,10 +166,12 @@ bool supports(const Problem& p) {
     return false;
   }
   const bool long_rows = width.out >= kTuning.packed_long_row_vectors * pixel_lanes(p);
-  if (long_rows && width.kernel <= kTuning.packed_short_kernel && width.stride == 1) return false;
+  const bool light = width.kernel <= kTuning.packed_short_kernel || width.kernel == p.taps();
+  if (long_rows && light && width.stride == 1) return false;
   const Int rows = band_rows(p, kTuning.packed_staging_bytes);
   return rows > 0 &&
-         (rows == height.out || kTuning.packed_bands_per_window * rows >= input_length(height, 1)) &&
+         (rows == height.out ||
+          kTuning.packed_bands_per_window * rows >= input_length(height, 1)) &&
          (!indexed || packing_indices_pays(p));
 }
 
@@ -177,21 +184,24 @@ Strategy prepare(const Problem& p) {
   Cut& planes = is_stacked(p) ? tiling.spatial[0] : tiling.channels;
   planes.granule = lanes;
   // An overlapping last group may come on top of those that the limit allows.
-  const Int spare = planes.extent % lanes != 0 ? 1 : 0, fitting = budget / group_bytes(p, rows) - spare;
+  const Int spare = planes.extent % lanes != 0 ? 1 : 0,
+            fitting = budget / group_bytes(p, rows) - spare;
   planes.limit(fitting * lanes);
   const Int groups = ceil_div(planes.longest(), lanes);
 
   // The problem differs from tile to tile, and these size their buffers or fix their loops by it.
   const auto is_rigid = [](const Kernel* kernel) {
-    return kernel == &kLadder || kernel == &kNhwcFold || kernel == &kNhwcTiny;
+    return kernel == &kGather || kernel == &kLadder || kernel == &kNhwcFold || kernel == &kNhwcTiny;
   };
   const Problem problem = transposed(p, groups, rows);
   const Kernel* const* kernel = kKernelSet.kernels.data();
   while (is_rigid(*kernel) || !(*kernel)->takes(problem)) ++kernel;
   const Strategy inner = (*kernel)->prepare(problem);
-  return {.compute = with_bits(p, [&]<class T>() {
-            return with_pixel<T>(p, []<int P>() { return &compute<Pixel<T, P>>; });
-          }),
+  return {.compute = with_bits(p,
+                               [&]<class T>() {
+                                 return with_pixel<T>(
+                                     p, []<int P>() { return &compute<Pixel<T, P>>; });
+                               }),
           .tiling = tiling,
           .workspace = groups * group_bytes(p, rows) + inner.workspace,
           .inner = inner.compute,
@@ -202,7 +212,8 @@ Strategy prepare(const Problem& p) {
 
 Packing packing(const Problem& p) {
   const Int rows = band_rows(p, kTuning.packed_staging_bytes);
-  return {.channels = min(planes_of(p) * pixel_elements(p), kTuning.packed_staging_bytes / group_bytes(p, rows) * lanes_of(p)),
+  return {.channels = min(planes_of(p) * pixel_elements(p),
+                          kTuning.packed_staging_bytes / group_bytes(p, rows) * lanes_of(p)),
           .overlap = real(input_length(p.axes[band_axis(p)], rows)) / real(rows)};
 }
 

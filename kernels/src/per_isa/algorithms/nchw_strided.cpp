@@ -18,8 +18,8 @@ struct RowOfTaps : Access {
     using T = typename R::T;
     if constexpr (U > 1) {
       auto front = RowOfTaps<K, S, U / 2, P>{}.fetch(reducer, from, U / 2 * S * kVectorBytes);
-      return join(front,
-                  RowOfTaps<K, S, U / 2, P>{}.fetch(reducer, from, step - U / 2 * S * kVectorBytes));
+      return join(
+          front, RowOfTaps<K, S, U / 2, P>{}.fetch(reducer, from, step - U / 2 * S * kVectorBytes));
     } else {
       constexpr Int kShift = (K - S) * P * sizeof(T);
       Vecs<T, S> taps = as<T>(load_split_step<Pixel<T, P>, S>(from, K > S ? kShift : step));
@@ -77,8 +77,8 @@ constexpr StridedSweeps kSweeps = [] {
     sweeps.stride2[2] = kRowSweeps<R, P, 4, 2, 1>;
     sweeps.stride3 = kRowSweeps<R, P, 3, 3, 1>;
   } else {
-    sweeps.stride2[1] = without_blocks(sweeps.shared.lanes,
-                                       sweep_listed<R, RowOfTaps<3, 2, 1, P>, Packed<1>>);
+    sweeps.stride2[1] =
+        without_blocks(sweeps.shared.lanes, sweep_listed<R, RowOfTaps<3, 2, 1, P>, Packed<1>>);
   }
   return sweeps;
 }();
@@ -109,8 +109,8 @@ void pool_columns(const Job& job, const StridedSweeps& sweeps, const Box<2>& box
 
 bool compute(const Job& job) {
   const StridedSweeps& sweeps = *with_reducer(job.problem, [&]<class R>() {
-    return with_pixel<typename R::T>(job.problem,
-                                     []<int P>() { return &kSweeps<R, R::kOp == Op::l2 ? 1 : P>; });
+    return with_pixel<typename R::T>(
+        job.problem, []<int P>() { return &kSweeps < R, R::kOp == Op::l2 ? 1 : P > ; });
   });
   for_each_real_box(job, [&](const Box<2>& box) { pool_columns(job, sweeps, box); });
   return true;
@@ -121,14 +121,20 @@ static_assert(kTuning.strided_most_taps <= kMostListedTaps);
 bool supports(const Problem& p) {
   const Axis& width = p.axes[2];
   const bool common = width.stride == 2 && (width.kernel == 2 || width.kernel == 3);
-  const bool rare = (width.stride == 2 && width.kernel == 4) || (width.stride == 3 && width.kernel == 3);
+  const bool rare =
+      (width.stride == 2 && width.kernel == 4) || (width.stride == 3 && width.kernel == 3);
   const bool known = p.layout == Layout::nchw ? common || rare : common && p.op != Op::l2;
-  if (p.indices != Indices::none || !has_pixel_lanes(p) || p.needs_totals || !known || width.dilation != 1 ||
-      width.pad_begin > kTuning.strided_most_padding || p.taps() > kTuning.strided_most_taps) {
+  if (p.indices != Indices::none || !has_pixel_lanes(p) || p.needs_totals || !known ||
+      width.dilation != 1 || width.pad_begin > kTuning.strided_most_padding ||
+      p.taps() > kTuning.strided_most_taps) {
     return false;
   }
   const Int first_whole = ceil_div(width.pad_begin, width.stride);
-  return first_whole < width.out && width.series(first_whole, width.out).length >= pixel_lanes(p);
+  const Int whole = first_whole < width.out ? width.series(first_whole, width.out).length : 0;
+  // It reads the slices that neighbouring volumes share again, and short rows are mostly border.
+  const bool wasteful =
+      p.axes[0].kernel > 2 || (width.kernel > 2 && 2 * whole < 3 * pixel_lanes(p));
+  return whole >= pixel_lanes(p) && !(wasteful && kNchwPacked.takes(p));
 }
 
 Strategy prepare(const Problem& p) { return {.compute = compute, .tiling = vector_tiling(p)}; }

@@ -1,5 +1,6 @@
-// Channels last, so little work that finding boxes would cost more: the plan holds one sweep that does it all. It
-// assumes a few windows without padding, of a few whole vectors of channels or less than one.
+// Channels last, so little work that finding boxes would cost more: the plan holds one sweep that
+// does it all. It assumes a few windows without padding, of a few whole vectors of channels or less
+// than one.
 #include "kernels/src/per_isa/algorithms/table.h"
 #include "kernels/src/per_isa/loops/dispatch.h"
 #include "kernels/src/per_isa/loops/taps.h"
@@ -32,10 +33,9 @@ struct Loops {
   Taps taps;
   Int hops[kMostTaps];
 };
-static_assert(sizeof(Loops) <= sizeof(Strategy::loops));
 
 bool compute(const Job& job) {
-  const Loops& loops = *reinterpret_cast<const Loops*>(&job.strategy.loops);
+  const auto& loops = job.strategy.loops_as<Loops>();
   Taps taps = loops.taps;
   taps.input = job.input;
   taps.output = job.output;
@@ -65,7 +65,7 @@ Strategy prepare(const Problem& p) {
       .taps = {.scaling = scaling(p, p.taps(), p.taps())}};
   list_taps(loops.taps, window(0), window(1), window(2), loops.hops);
   Strategy strategy{.compute = compute, .tiling = uncut_item(p)};
-  std::memcpy(&strategy.loops, &loops, sizeof(loops));
+  strategy.keep_loops(loops);
   return strategy;
 }
 

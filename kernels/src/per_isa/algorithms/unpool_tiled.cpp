@@ -24,8 +24,9 @@ struct UnpoolTaps {
   bool* missed;  ///< Set when an index matches no tap.
 };
 
-/// With P above 0, pixels of so many lanes run along the width, and two neighbouring taps are stored interleaved. kTaps
-/// is the number of taps, or 0 for any. With kNumbered, the indices are the taps' numbers.
+/// With P above 0, pixels of so many lanes run along the width, and two neighbouring taps are
+/// stored interleaved. kTaps is the number of taps, or 0 for any. With kNumbered, the indices are
+/// the taps' numbers.
 template <class T, int U, int P, int kTaps, bool kNumbered>
 NEONPOOL_FLATTEN void sweep(const Walk<4>& walk, const UnpoolTaps& pattern) {
   constexpr int kWords = U * 4 / sizeof(T);
@@ -75,7 +76,8 @@ NEONPOOL_FLATTEN void sweep(const Walk<4>& walk, const UnpoolTaps& pattern) {
           Vecs<T, U> even = tap(t), odd = tap(t + 1);
           NEONPOOL_UNROLL
           for (int u = 0; u < U; ++u) {
-            store_zipped(to + 2 * u * kVectorBytes, as<Pixel<T, P>>(Vecs<T, 2>{{even.v[u], odd.v[u]}}));
+            store_zipped(to + 2 * u * kVectorBytes,
+                         as<Pixel<T, P>>(Vecs<T, 2>{{even.v[u], odd.v[u]}}));
           }
         } else {
           store(to, tap(t));
@@ -102,11 +104,10 @@ template <class T, int P, int kTaps>
 consteval int block_vectors() {
   if (sizeof(T) == 1 || kTaps == 0) return 1;
   return sizeof(T) == 4 && P == 0 ? kTuning.indexed_word_block_vectors
-                                    : kTuning.indexed_block_vectors;
+                                  : kTuning.indexed_block_vectors;
 }
 
-template <class T, int P, int kTaps, bool kNumbered,
-          int U = block_vectors<T, P, kTaps>()>
+template <class T, int P, int kTaps, bool kNumbered, int U = block_vectors<T, P, kTaps>()>
 constexpr Sweeps<UnpoolTaps, 4> kSweeps{
     .lanes = kLanes<T> / max(P, 1),
     .block = U,
@@ -157,7 +158,8 @@ void unpool_box(const Job& job, Box<4> box, bool& missed) {
   if (!has_pixel_lanes(p)) {
     cover(sweeps_for<T, 0>(pattern, labels), pattern, along_channels(box));
   } else if (box.taps[2].count == 2 && box.outputs[2].count >= pixel_lanes(p)) {
-    cover(*with_pixel<T>(p, [&]<int P>() { return &sweeps_for<T, P>(pattern, labels); }), pattern, along_pixels(p, box));
+    cover(*with_pixel<T>(p, [&]<int P>() { return &sweeps_for<T, P>(pattern, labels); }), pattern,
+          along_pixels(p, box));
   } else {
     unpool_singly<T>(along_width(box), pattern);
   }
@@ -215,7 +217,8 @@ bool supports(const Problem& given) {
     }
   }
   return p.taps() <= kMostTaps &&
-         (has_pixel_lanes(p) ? p.axes[2].kernel == 2 && p.axes[2].extent >= 2 * pixel_lanes(p) : p.channels >= lanes_of(p));
+         (has_pixel_lanes(p) ? p.axes[2].kernel == 2 && p.axes[2].extent >= 2 * pixel_lanes(p)
+                             : p.channels >= lanes_of(p));
 }
 
 Strategy prepare(const Problem& p) {

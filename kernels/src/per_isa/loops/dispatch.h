@@ -102,8 +102,8 @@ auto with_bits(const Problem& p, F f) {
       p.type, [&]<Type kType>() { return f.template operator()<Unsigned<element_size(kType)>>(); });
 }
 
-/// Calls `f.operator()<P>()` with the elements of T in a pixel. Only where `has_pixel_lanes` holds does that
-/// mean anything.
+/// Calls `f.operator()<P>()` with the elements of T in a pixel. Only where `has_pixel_lanes` holds
+/// does that mean anything.
 template <class T, class F>
 auto with_pixel(const Problem& p, F f) {
   if constexpr (kSmallBlocks && sizeof(T) == 1) {

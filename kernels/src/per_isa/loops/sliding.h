@@ -29,8 +29,8 @@ class Sections {
     auto section = fetch_streamed(from_, reducer_, taps_[0], along_, N == 2);
     NEONPOOL_UNROLL
     for (int t = 1; t < N; ++t) {
-      section = R::merge(section, fetch_streamed(from_, reducer_, taps_[t], along_,
-                                                 N == 2 || (R::kOp == Op::avg && t == 2)));
+      section =
+          R::merge(section, fetch_streamed(from_, reducer_, taps_[t], along_, N == 2 || t == 2));
     }
     return section;
   }

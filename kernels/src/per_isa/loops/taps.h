@@ -74,7 +74,13 @@ template <class R>
 inline constexpr bool kUnrolled =
     kTuning.unrolls && R::kOp != Op::l2 && kGrowth<R> <= 2 && sizeof(typename R::A) < 8;
 
-/// For windows of any size: one pointer hops from tap to tap, and if unrolled, two taps to a turn.
+/// Whether a tap costs R so little that a loop should take several in a turn.
+template <class R>
+inline constexpr bool kLight =
+    kUnrolled<R> || (kTuning.unrolls && sizeof(typename R::A) == 4 && kGrowth<R> == 1);
+
+/// For windows of any size: one pointer hops from tap to tap, and if they are light, two taps to a
+/// turn.
 template <class R, class From, class To>
 NEONPOOL_FLATTEN void sweep_listed(const Walk<2>& walk, const Taps& taps) {
   const R reducer(taps.scaling);
@@ -82,7 +88,8 @@ NEONPOOL_FLATTEN void sweep_listed(const Walk<2>& walk, const Taps& taps) {
   auto to = access<To>(walk, kSmall);
   Loop<2> inner = walk.inner;
   const bool lone = taps.count == 1, odd = taps.count % 2 == 1;
-  const Int *pairs = taps.hops + 2, *end = taps.hops + taps.count / 2 * 2, *last = taps.hops + taps.count;
+  const Int *pairs = taps.hops + 2, *end = taps.hops + taps.count / 2 * 2,
+            *last = taps.hops + taps.count;
   const Int first_hop = taps.hops[0], second_hop = taps.hops[lone ? 0 : 1];
   const In input = taps.input;
   const Out output = taps.output;
@@ -93,7 +100,7 @@ NEONPOOL_FLATTEN void sweep_listed(const Walk<2>& walk, const Taps& taps) {
     do {
       In tap = std::exchange(window, window + inner.step[kLarge]);
       auto result = from.fetch(reducer, tap, first_hop);
-      if constexpr (!kUnrolled<R>) {
+      if constexpr (!kLight<R>) {
         for (const Int* hop = pairs - 1; hop != last; ++hop)
           result = R::merge(result, from.fetch(reducer, tap, *hop));
       } else if (!lone) [[likely]] {

@@ -18,9 +18,10 @@ class Transpose {
     std::byte square[kWidth * kVectorBytes];
     if (planes.count < kWidth) {
       std::memset(square, 0, sizeof(square));
-      copy_rows(from, planes.gap, square, kVectorBytes, planes.count);
+      const Int gap = staged_gap(planes);
+      copy_rows(from, planes.gap, square, gap, planes.count);
       from = square;
-      planes = {.count = kWidth, .gap = kVectorBytes, .pitch = planes.pitch};
+      planes = {.count = kWidth, .gap = gap, .pitch = planes.pitch};
     }
     if (!interleaves(planes))
       return move(from, {sizeof(T), planes.gap}, to, {planes.pitch, planes.pitch}, planes.count);
@@ -39,25 +40,11 @@ class Transpose {
 
   [[gnu::noinline]] NEONPOOL_FLATTEN static void unpack(In from, Planes planes, Out to) {
     if (planes.count == 1) return scatter(to, planes.gap, kWidth, load<T, 1>(from));
-    if (planes.count < kWidth) {
-      std::byte square[kWidth * kVectorBytes];
-      move(from, {planes.pitch, planes.pitch}, square, {sizeof(T), kVectorBytes}, kWidth);
-      return copy_rows(square, kVectorBytes, to, planes.gap, planes.count);
-    }
-    if (!interleaves(planes))
-      return move(from, {planes.pitch, planes.pitch}, to, {sizeof(T), planes.gap}, planes.count);
-    for_each_square(from, kVectorBytes, to, sizeof(T), planes.count, [&](In pixels, Out rows) {
-      Square x;
-      NEONPOOL_UNROLL
-      for (int i = 0; i < kRest; ++i) {
-        Vecs<T, kWays> split = load_split<T, kWays>(pixels + i * kWays * kVectorBytes);
-        NEONPOOL_UNROLL
-        for (int j = 0; j < kWays; ++j) x.v[i + j * kRest] = split.v[j];
-      }
-      NEONPOOL_UNROLL
-      for (int n = kWays; n < kWidth; n *= 2) x = join(alternate<0>(x), alternate<1>(x));
-      store_rows(rows, planes.gap, x);
-    });
+    if (planes.count >= kWidth) return unpack_squares(from, planes, to);
+    std::byte square[kWidth * kVectorBytes];
+    const Int gap = staged_gap(planes);
+    unpack_squares(from, {.count = kWidth, .gap = gap, .pitch = planes.pitch}, square);
+    copy_rows(square, gap, to, planes.gap, planes.count);
   }
 
  private:
@@ -75,6 +62,29 @@ class Transpose {
     return kTuning.interleaves && planes.pitch == kVectorBytes;
   }
 
+  [[gnu::noinline]] NEONPOOL_FLATTEN static void unpack_squares(In from, Planes planes, Out to) {
+    if (!interleaves(planes))
+      return move(from, {planes.pitch, planes.pitch}, to, {sizeof(T), planes.gap}, planes.count);
+    for_each_square(from, kVectorBytes, to, sizeof(T), planes.count, [&](In pixels, Out rows) {
+      Square x;
+      NEONPOOL_UNROLL
+      for (int i = 0; i < kRest; ++i) {
+        Vecs<T, kWays> split = load_split<T, kWays>(pixels + i * kWays * kVectorBytes);
+        NEONPOOL_UNROLL
+        for (int j = 0; j < kWays; ++j) x.v[i + j * kRest] = split.v[j];
+      }
+      NEONPOOL_UNROLL
+      for (int n = kWays; n < kWidth; n *= 2) x = join(alternate<0>(x), alternate<1>(x));
+      store_rows(rows, planes.gap, x);
+    });
+  }
+
+  /// Short planes that follow one another are staged alike. Each row of a square then spills into
+  /// the next ones, which are written later.
+  NEONPOOL_INLINE static Int staged_gap(const Planes& planes) {
+    return planes.gap == planes.count * Int{sizeof(T)} ? planes.gap : kVectorBytes;
+  }
+
   NEONPOOL_INLINE static Square load_rows(In from, Int gap) {
     return make<T, kWidth>([&](int i) { return load<T, 1>(from + i * gap).v[0]; });
   }
@@ -85,6 +95,11 @@ class Transpose {
 
   [[gnu::noinline]] NEONPOOL_FLATTEN static void copy_rows(In from, Int from_row, Out to,
                                                            Int to_row, Int count) {
+    if (from_row == to_row && to_row == count * Int{sizeof(T)}) {
+      for (Int i = 0; i < count; ++i)
+        store(to + i * kVectorBytes, load<T, 1>(from + i * kVectorBytes));
+      return;
+    }
     for (int i = 0; i < kWidth; ++i)
       copy_short(to + i * to_row, from + i * from_row, count * sizeof(T));
   }

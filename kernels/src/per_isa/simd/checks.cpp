@@ -90,8 +90,10 @@ void check_shuffles() {
   expect_lanes("alternate<1>", alternate<1>(x), [](int i) { return 2 * i + 1; });
   expect_lanes("zip", zip(x, x + splat<E>(kCount)), [](int i) { return i / 2 + i % 2 * kCount; });
   const auto place = [](int row, int column) { return 37 * row + column; };
-  const auto square = from_lanes<E, kLanes<E>>([&](int i) { return place(i / kLanes<E>, i % kLanes<E>); });
-  expect_lanes("transposed", transposed(square), [&](int i) { return place(i % kLanes<E>, i / kLanes<E>); });
+  const auto square =
+      from_lanes<E, kLanes<E>>([&](int i) { return place(i / kLanes<E>, i % kLanes<E>); });
+  expect_lanes("transposed", transposed(square),
+               [&](int i) { return place(i % kLanes<E>, i / kLanes<E>); });
   expect(!any_bit(Vecs<E, 2>{}), "any_bit", sizeof(E), 0);
   for (int one = 0; one < kCount; ++one) {
     expect(any_bit(from_lanes<E, 2>([&](int i) { return i == one; })), "any_bit", sizeof(E), one);
@@ -307,7 +309,8 @@ void all_of(Expect receiver) {
 extern constinit const SimdCheck kChecks[kSimdChecks] = {
     {"arithmetic", all_of<check_arithmetic<u8>, check_arithmetic<s8>, check_arithmetic<u16>,
                           check_arithmetic<s16>, check_arithmetic<u32>, check_arithmetic<s32>>},
-    {"shuffles", all_of<check_shuffles<u8>, check_shuffles<u16>, check_shuffles<u32>, check_shuffles<u64>>},
+    {"shuffles",
+     all_of<check_shuffles<u8>, check_shuffles<u16>, check_shuffles<u32>, check_shuffles<u64>>},
     {"codes", all_of<check_codes>},
     {"floats", all_of<check_floats>},
     {"halves", all_of<check_halves>},

@@ -241,8 +241,8 @@ NEONPOOL_INLINE Vecs<E, kLanes<E>> transposed(Vecs<E, kLanes<E>> x) {
         const Vec<E> a = x.v[first], b = x.v[first + kHalf];
         return i % 2 == 0
                    ? __builtin_shufflevector(a, b, (I / kSide * kHalf + I / 2 + I % 2 * kWidth)...)
-                   : __builtin_shufflevector(
-                         a, b, ((I / kSide + 1) * kHalf + I / 2 + I % 2 * kWidth)...);
+                   : __builtin_shufflevector(a, b,
+                                             ((I / kSide + 1) * kHalf + I / 2 + I % 2 * kWidth)...);
       });
     }
     if constexpr (kSide == kWidth) {
