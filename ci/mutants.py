@@ -28,6 +28,7 @@ PLACES = [
 ]
 # What the compiler evaluates, what affects only speed, and what is no code.
 PASSED_OVER = re.compile(r"constexpr|static_assert|template|[tT]uning|[pP]refetch|//|#")
+STATEMENT_END = re.compile(r"[;{}]$|//|#")
 SWITCH = """#include <cstdlib>
 #include <type_traits>
 #ifndef MUTANT
@@ -53,20 +54,27 @@ class Mutant:
 
 
 def choose(originals: dict[Path, list[str]], seed: int) -> list[Mutant]:
-    """At most one for each line, in a random order in which the files take turns."""
-    generator = random.Random(seed)
+    """At most one for each line, in a random order in which the files take turns.
+
+    A line's text decides its luck, so that an edit elsewhere leaves it in the draw.
+    """
     by_file = []
     for file, lines in originals.items():
-        mutants = []
+        lots = {}
+        statement = ""
         for number, text in enumerate(lines):
             found = [
                 Mutant(file, number, match.end(), form)
                 for pattern, form in PLACES
                 for match in re.finditer(pattern, text)
             ]
-            if found and not PASSED_OVER.search(text):
-                mutants.append(generator.choice(found))
-        by_file.append(generator.sample(mutants, len(mutants)))
+            statement += text
+            if found and not PASSED_OVER.search(statement):
+                generator = random.Random(f"{seed} {text.strip()}")
+                lots[generator.choice(found)] = generator.random()
+            if STATEMENT_END.search(text):
+                statement = ""
+        by_file.append(sorted(lots, key=lots.__getitem__))
     return [mutant for turn in zip_longest(*by_file) for mutant in turn if mutant]
 
 

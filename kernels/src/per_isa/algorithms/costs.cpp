@@ -120,7 +120,7 @@ bool gathering_pays(const Problem& p) {
   const double lanes = real(kVectorBytes / ladder_steps(p).partial_bytes);
   const double vectors = real(p.channels) * count_of(p, &Axis::extent) / lanes;
   const double outputs = real(p.channels) * count_of(p, &Axis::out),
-               taps = outputs * real(p.taps());
+               taps = outputs * real(most_real_taps(p));
   const double gathering = 300 + 3 * vectors + (indexed ? 2.6 : 1.6) * taps +
                            (indexed || p.op != Op::max ? 2.5 * outputs : 0);
   const double boxes = 350 * boxes_of(p);
@@ -134,7 +134,8 @@ bool gathering_pays(const Problem& p) {
   const Axis& width = p.axes[2];
   const bool gathers = indexed && (pixel_of(p) > 1 || width.out < lanes_of(p) || width.stride > 2);
   const double rows = outputs / real(width.out) / pixel_of(p);
-  return gathering < 700 + boxes + 70 * rows + taps / lanes + (gathers ? 3 * taps : 0) &&
+  return gathering < 700 + boxes + (70 + 15 * lone_outputs(width) * real(width.kernel)) * rows +
+                         taps / lanes + (gathers ? 3 * taps : 0) &&
          gathering < 1700 + 8 * vectors + 3 * outputs;
 }
 

@@ -174,7 +174,7 @@ bool is_dense(const Problem& p, const Strides& strides, Int Axis::* extent) {
 bool supports(const Problem& p) {
   if (p.needs_totals || p.taps() > kMostEntries) return false;
   const Slices slices = slices_of(p);
-  return slices.inputs <= kMostEntries && slices.outputs <= kMostEntries / p.taps() &&
+  return slices.inputs <= kMostEntries && slices.outputs <= kMostEntries / most_real_taps(p) &&
          is_dense(p, p.input, &Axis::extent) && is_dense(p, p.output, &Axis::out) &&
          (p.indices == Indices::none || is_dense(p, p.index, &Axis::out)) &&
          (p.indices != Indices::flat || p.flat.n < (Int{1} << label_bits(p.element_bytes)) - 1) &&
@@ -188,14 +188,15 @@ Strategy prepare(const Problem& p) {
   if (slices.count > 1) {
     Cut& cut = p.layout == Layout::nchw ? tiling.channels : tiling.spatial[0];
     cut.granule = 1;
-    cut.limit(buffer_budget(p, kMostEntries) / max(slices.inputs, slices.outputs * p.taps()));
+    cut.limit(buffer_budget(p, kMostEntries) /
+              max(slices.inputs, slices.outputs * most_real_taps(p)));
     longest = cut.longest();
   }
   const Loops loops{.steps = &ladder_steps(p),
                     .slices = slices,
                     .inputs = longest * slices.inputs,
                     .outputs = longest * slices.outputs,
-                    .taps = p.taps(),
+                    .taps = most_real_taps(p),
                     .ends = {.scaling = scaling(p, p.taps(), p.taps())}};
   Strategy strategy{.compute = compute,
                     .tiling = tiling,

@@ -91,6 +91,7 @@ class TilePasses {
     if (p_.layout == Layout::nchw) nest.loops[2] = box.channels;
     auto& [rows, second, third] = nest.loops;
     if (rows.absorb(second)) rows.absorb(third);
+    if (second.count > rows.count) std::swap(rows, second);
     if (third.count > rows.count) std::swap(rows, third);
     Walk<2> planes{.origin = box.origin, .middle = second, .outer = third};
     for_each_line(planes, [&](Offsets<2> at) {

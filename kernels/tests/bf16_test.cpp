@@ -1,0 +1,52 @@
+// On NEON, max of bf16 borrows the instructions for f16, whose NaNs and subnormals are other bits.
+#include <gtest/gtest.h>
+
+#include <bit>
+#include <cmath>
+
+#include "kernels/tests/layers.h"
+
+namespace neonpool {
+namespace {
+
+constexpr std::int64_t kChannels = 64;
+
+float value_of(std::uint16_t bits) { return std::bit_cast<float>(std::uint32_t{bits} << 16); }
+
+/// Pools every bit pattern with `other`, in runs of so few that most hold no unusual one.
+void expect_maxima_with(std::uint16_t other) {
+  const Plan plan = *Plan::create(
+      {.type = Type::bf16, .layout = Layout::nhwc, .shape = {1, kChannels, 2}, .kernel = {2}});
+  Bytes workspace(plan.workspace_size());
+  std::vector<std::uint16_t> input(2 * kChannels, other), output(kChannels);
+  for (int first = 0; first < 1 << 16; first += kChannels) {
+    std::iota(input.begin(), input.begin() + kChannels, static_cast<std::uint16_t>(first));
+    ASSERT_TRUE(plan.run({input.data(), output.data()}, workspace));
+    for (int c = 0; c < kChannels; ++c) {
+      const float tap = value_of(input[c]), got = value_of(output[c]);
+      ASSERT_TRUE(std::isnan(tap) ? std::isnan(got) : got == std::max(tap, value_of(other)))
+          << std::hex << input[c] << " and " << other << " gave " << output[c];
+    }
+  }
+}
+
+TEST(Bf16, MaxOrdersEveryValue) {
+  // 1, the limits of what f16 takes for numbers and their neighbours, and the infinities.
+  for (const int other : {0x3F80, 0x7C00, 0x7C01, 0xFC00, 0xFC01, 0x7F80, 0xFF80, 0x0100, 0x8100}) {
+    expect_maxima_with(other);
+  }
+}
+
+#if defined(__aarch64__)
+TEST(Bf16, FlushingF16LosesNoNormalNumber) {
+  constexpr std::uint64_t kFz16 = 1 << 19;
+  std::uint64_t control = 0;
+  asm volatile("mrs %0, fpcr" : "=r"(control));
+  asm volatile("msr fpcr, %0" : : "r"(control | kFz16));
+  expect_maxima_with(0x8100);
+  asm volatile("msr fpcr, %0" : : "r"(control));
+}
+#endif
+
+}  // namespace
+}  // namespace neonpool

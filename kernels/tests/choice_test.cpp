@@ -1,0 +1,74 @@
+// Layers that fill vectors badly get the kernels made for them, and the same results.
+#include <gtest/gtest.h>
+
+#include "kernels/tests/layers.h"
+
+namespace neonpool {
+namespace {
+
+Buffers results(const Description& d, const Plan& plan) {
+  Buffers buffers(d);
+  Bytes workspace(plan.workspace_size());
+  EXPECT_TRUE(plan.run(buffers.tensors(), workspace));
+  return buffers;
+}
+
+void expect_kernel(const Description& d, const std::string& name) {
+  const Plan plan = *Plan::create(d);
+  if (plan.kernel().backend == Backend::portable) GTEST_SKIP() << "It has the general loops only.";
+  EXPECT_TRUE(plan.kernel().name.ends_with("/" + name)) << plan.kernel().name << ", not " << name;
+  // The last kernel that takes a layer is the most general.
+  const KernelInfo* general = nullptr;
+  for (const KernelInfo& kernel : kernels()) {
+    if (supports(kernel, d)) general = &kernel;
+  }
+  EXPECT_TRUE(results(d, plan) == results(d, *Plan::create(d, {.kernel = general}))) << name;
+}
+
+TEST(Choice, BlocksThatFillNoVector) {
+  for (const auto& [type, layout] :
+       {std::pair{Type::u8, Layout::nc4hw4}, std::pair{Type::s8, Layout::nc8hw8},
+        std::pair{Type::f16, Layout::nc4hw4}}) {
+    const Description halving{
+        .type = type, .layout = layout, .shape = {1, 72, 38, 46}, .kernel = {2, 2}};
+    Description stem = halving, sliding = halving, indexed = halving, unpool = halving;
+    stem.kernel = sliding.kernel = {3, 3};
+    stem.pad_begin = sliding.pad_begin = {1, 1};
+    stem.stride = {2, 2};
+    sliding.stride = {1, 1};
+    sliding.shape = {1, 72, 21, 19};
+    indexed.indices = Indices::flat;
+    unpool.op = Op::unpool;
+    unpool.indices = Indices::kernel;
+    unpool.output_shape = halving.shape;
+    unpool.shape = *output_shape(halving);
+    expect_kernel(halving, "nchw_strided");
+    expect_kernel(stem, "nchw_strided");
+    expect_kernel(sliding, "nchw_packed");
+    expect_kernel(indexed, "argmax");
+    expect_kernel(unpool, "unpool_tiled");
+  }
+}
+
+TEST(Choice, IndicesOnShortRows) {
+  for (const Indices indices : {Indices::flat, Indices::kernel}) {
+    expect_kernel(
+        {.type = Type::u8, .shape = {1, 75, 45, 28}, .kernel = {2, 2}, .indices = indices},
+        "nchw_packed");
+  }
+}
+
+TEST(Choice, SmallPlanesWithBorders) {
+  for (const Indices indices : {Indices::none, Indices::flat, Indices::kernel}) {
+    expect_kernel({.layout = Layout::nhwc,
+                   .shape = {3, 3, 5, 7},
+                   .kernel = {3, 3},
+                   .stride = {3, 3},
+                   .pad_begin = {1, 1},
+                   .indices = indices},
+                  "gather");
+  }
+}
+
+}  // namespace
+}  // namespace neonpool
