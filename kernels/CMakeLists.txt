@@ -12,8 +12,8 @@ set(limit_exports $<$<PLATFORM_ID:Linux,Android>:LINKER:--version-script=${CMAKE
 add_library(neonpool_resolve OBJECT src/common/axis.cpp src/common/elements.cpp src/common/forms.cpp
                                     src/common/resolve.cpp src/common/scaling.cpp)
 target_include_directories(neonpool_resolve PRIVATE include ${PROJECT_SOURCE_DIR})
-# These run at most once for each plan, and mostly build names and error messages.
-set_source_files_properties(src/common/catalog.cpp src/common/resolve.cpp
+# These run at most once for each plan, and mostly build names, error messages and estimates.
+set_source_files_properties(src/common/catalog.cpp src/common/resolve.cpp src/per_isa/algorithms/costs.cpp
                             PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-Os>)
 
 add_library(neonpool $<TARGET_OBJECTS:neonpool_resolve> src/common/catalog.cpp src/common/cpu.cpp

@@ -9,7 +9,7 @@ neonpool_add_test(allocation_test SOURCES allocation_test.cpp LIBRARIES neonpool
 set(simd_objects "")
 foreach(isa IN LISTS instruction_sets)
   add_library(simd_checks_${isa} OBJECT ../src/per_isa/simd/checks.cpp)
-  target_include_directories(simd_checks_${isa} PRIVATE ../include)
+  target_include_directories(simd_checks_${isa} PRIVATE ../include ${CMAKE_CURRENT_BINARY_DIR}/..)
   target_compile_definitions(simd_checks_${isa} PRIVATE $<TARGET_PROPERTY:neonpool_${isa},COMPILE_DEFINITIONS>)
   target_compile_options(simd_checks_${isa} PRIVATE $<TARGET_PROPERTY:neonpool_${isa},COMPILE_OPTIONS>)
   list(APPEND simd_objects $<TARGET_OBJECTS:simd_checks_${isa}>)

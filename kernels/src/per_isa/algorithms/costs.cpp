@@ -64,11 +64,11 @@ double argmax_cost(const Problem& p) {
          boxes_of(p) * kTuning.box_setup / real(p.channels);
 }
 
-double packed_argmax_cost(const Problem& p) {
+double packed_argmax_cost(const Problem& p, Int channels) {
   const double lanes = real(lanes_of(p));
   return count_of(p, &Axis::out) * ((5 * real(p.taps()) + 4) / lanes + 5 / real(kLanes<u32>)) +
          count_of(p, &Axis::extent) * 5 / lanes +
-         (boxes_of(p) + 2) * kTuning.box_setup / real(packing(p).channels);
+         (boxes_of(p) + 2) * kTuning.box_setup / real(channels);
 }
 
 double lines_cost(const Problem& p) {
@@ -112,7 +112,9 @@ double two_pass_cost(const Problem& p) {
 
 }  // namespace
 
-bool packing_indices_pays(const Problem& p) { return packed_argmax_cost(p) < argmax_cost(p); }
+bool packing_indices_pays(const Problem& p, Int channels) {
+  return packed_argmax_cost(p, channels) < argmax_cost(p);
+}
 
 /// These are cycles of a whole item on Neoverse N1, fitted to the modelled ones of `ci/cliffs`.
 bool gathering_pays(const Problem& p) {
@@ -134,17 +136,16 @@ bool gathering_pays(const Problem& p) {
   const Axis& width = p.axes[2];
   const bool gathers = indexed && (pixel_of(p) > 1 || width.out < lanes_of(p) || width.stride > 2);
   const double rows = outputs / real(width.out) / pixel_of(p);
-  return gathering < 700 + boxes + (70 + 15 * lone_outputs(width) * real(width.kernel)) * rows +
-                         taps / lanes + (gathers ? 3 * taps : 0) &&
-         gathering < 1700 + 8 * vectors + 3 * outputs;
+  const double each_row = 70 + 15 * lone_outputs(width) * real(width.kernel);
+  const double by_rows = 700 + boxes + each_row * rows + (1 / lanes + (gathers ? 3 : 0)) * taps;
+  const double by_ladder = 1700 + 8 * vectors + 3 * outputs;
+  return gathering < by_rows && gathering < by_ladder;
 }
 
 bool ladder_pays(const Problem& p) {
   if (p.indices != Indices::none) {
-    if constexpr (NEONPOOL_HAS_NCHW_PACKED) {
-      if (kNchwPacked.takes(p)) return ladder_cost(p) < packed_argmax_cost(p);
-    }
-    return ladder_cost(p) < argmax_cost(p);
+    const Int packed = packing_of(p).channels;
+    return ladder_cost(p) < (packed > 0 ? packed_argmax_cost(p, packed) : argmax_cost(p));
   }
   if (has_long_lines(p) && is_global(p)) return false;
   return ladder_cost(p) < (has_long_lines(p) ? lines_cost(p) : two_pass_cost(p));

@@ -23,8 +23,7 @@ inline Int most_real_taps(const Problem& p) {
 bool ladder_pays(const Problem& p);
 bool gathering_pays(const Problem& p);
 
-/// Whether max with indices gains from a transpose, for a problem whose planes nchw_packed can
-/// hold.
-bool packing_indices_pays(const Problem& p);
+/// Whether max with indices gains from transposing so many channels at a time.
+bool packing_indices_pays(const Problem& p, Int channels);
 
 }  // namespace neonpool::detail::NEONPOOL_ISA

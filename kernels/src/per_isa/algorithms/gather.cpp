@@ -171,7 +171,7 @@ bool is_dense(const Problem& p, const Strides& strides, Int Axis::* extent) {
          (p.layout == Layout::nhwc || p.channels == 1 || strides.c == plane);
 }
 
-bool supports(const Problem& p) {
+[[gnu::cold]] bool supports(const Problem& p) {
   if (p.needs_totals || p.taps() > kMostEntries) return false;
   const Slices slices = slices_of(p);
   return slices.inputs <= kMostEntries && slices.outputs <= kMostEntries / most_real_taps(p) &&
@@ -181,7 +181,7 @@ bool supports(const Problem& p) {
          gathering_pays(p);
 }
 
-Strategy prepare(const Problem& p) {
+[[gnu::cold]] Strategy prepare(const Problem& p) {
   const Slices slices = slices_of(p);
   Tiling tiling = uncut_item(p);
   Int longest = 1;

@@ -172,7 +172,7 @@ bool supports(const Problem& p) {
   return rows > 0 &&
          (rows == height.out ||
           kTuning.packed_bands_per_window * rows >= input_length(height, 1)) &&
-         (!indexed || packing_indices_pays(p));
+         (!indexed || packing_indices_pays(p, packing(p).channels));
 }
 
 Strategy prepare(const Problem& p) {
