@@ -77,7 +77,7 @@ if(NEONPOOL_TARGET_IS_AARCH64)
     if("bf16" IN_LIST types AND "max" IN_LIST ops)
       target_sources(neonpool_neon_fp16 PRIVATE src/per_isa/bf16_as_f16.cpp)
       string(APPEND catalog_lines
-             "NEONPOOL_INSTRUCTION_SET(neon_fp16::bf16_as_f16, \"neon-fp16/\", neon, has_neon_fp16)\n")
+             "NEONPOOL_FURTHER_KERNELS(neon_fp16::bf16_as_f16, \"neon-fp16/\", neon, has_neon_fp16)\n")
     endif()
   endif()
   neonpool_add_isa(neon BACKEND neon IF has_baseline OPTIONS ${tuning})

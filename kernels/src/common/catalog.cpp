@@ -7,7 +7,9 @@
 namespace neonpool {
 namespace detail {
 
-// InstructionSets.cmake writes one such line for each instruction set that it builds.
+// InstructionSets.cmake writes one such line for each instruction set that it builds, and a like
+// one for kernels that serve other types than the rest of their set.
+#define NEONPOOL_FURTHER_KERNELS NEONPOOL_INSTRUCTION_SET
 #define NEONPOOL_INSTRUCTION_SET(isa, prefix, backend, is_available) \
   namespace isa {                                                    \
   extern const KernelSet kKernelSet;                                 \

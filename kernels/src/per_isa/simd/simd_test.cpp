@@ -8,6 +8,7 @@
 
 namespace neonpool::detail {
 
+#define NEONPOOL_FURTHER_KERNELS(...)
 #define NEONPOOL_INSTRUCTION_SET(isa, prefix, backend, is_available) \
   namespace isa {                                                    \
   extern const SimdCheck kChecks[kSimdChecks];                       \
