@@ -44,6 +44,7 @@ inline std::vector<Description> layers() {
         average.op = Op::avg;
         indexed.indices = Indices::flat;
         all.insert(all.end(), {d, average, indexed});
+        if (type == Type::f16) all.emplace_back(d).type = Type::bf16;
         if (d.kernel != Dims{2, 2} || !d.pad_begin.empty()) continue;
         Description unpool = d;
         unpool.op = Op::unpool;
@@ -72,7 +73,7 @@ struct Buffers {
     for (std::size_t i = 0; i < input_indices.size(); ++i) {
       std::uint32_t bits = random() % 256;
       if (!traits.quantized) {  // From 2 to 4.
-        bits = (bits | 1U << (traits.exponent_bits + 7)) << (traits.fraction_bits - 8);
+        bits = std::uint64_t{bits | 1U << (traits.exponent_bits + 7)} << traits.fraction_bits >> 8;
       }
       std::memcpy(&input[i * traits.size], &bits, traits.size);
       input_indices[i] = random() % 4;
