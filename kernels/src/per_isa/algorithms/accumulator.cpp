@@ -24,7 +24,6 @@ struct Accumulate {
     Vecs<T, U> waiting = load_each<T, U>(row);
     In tap = row + taps.step;
     const auto turn = [&] {
-      prefetch<U>(tap + kTuning.prefetch_bytes);
       NEONPOOL_UNROLL
       for (int u = 0; u < U; u += kGroup) {
         const int first = u * kGrowth<R>;
