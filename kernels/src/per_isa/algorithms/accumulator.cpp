@@ -16,7 +16,7 @@ struct Accumulate {
   /// Each tap is merged while the next is loaded, so that an in-order core never waits for either.
   template <int U>
   NEONPOOL_INLINE static auto add_taps(const Unordered<R>& reducer, In row, TapStream taps) {
-    constexpr int kGroup = kGrowth<R> == 1 ? min(U, 2) : 1, kSums = kGroup * kGrowth<R>;
+    constexpr int kGroup = sizeof(T) == 1 ? 1 : min(U, 2), kSums = kGroup * kGrowth<R>;
     // Sums of codes wrap, and GCC would copy them in each turn to make them unsigned.
     using A = typename R::A;
     using Carried = std::conditional_t<R::kOp == Op::avg && sizeof(T) == 1, u16, A>;

@@ -76,8 +76,7 @@ inline constexpr bool kUnrolled =
 
 /// Whether a tap costs R so little that a loop should take several in a turn.
 template <class R>
-inline constexpr bool kLight =
-    kUnrolled<R> || (kTuning.unrolls && sizeof(typename R::A) == 4 && kGrowth<R> == 1);
+inline constexpr bool kLight = kUnrolled<R> || (kTuning.unrolls && kGrowth<R> == 1);
 
 /// For windows of any size: one pointer hops from tap to tap, and if they are light, two taps to a
 /// turn.
