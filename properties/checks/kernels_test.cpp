@@ -34,15 +34,20 @@ INSTANTIATE_TEST_SUITE_P(All, KernelProperty, testing::ValuesIn(names(Property{}
 TEST(MachineState, AWindowOfFlushedSubnormalsStillHasAWinner) {
   Progress progress;
   Executor executor(progress);
-  const Case example{.description = {.shape = {1, 1, 40}, .global = true, .indices = Indices::flat},
-                     .input = Elements(40, 1)};
+  constexpr int kTaps = 40;
+  Case example{.description = {.shape = {1, 1, 2, 1, kTaps},
+                               .kernel = {1, 1, kTaps},
+                               .indices = Indices::flat},
+               .input = Elements(kTaps, 1)};
+  // The next window has true zeros, which a search that goes too far would find.
+  example.input.insert(example.input.end(), kTaps, 0);
   int runs = 0;
   for (const Subject& subject : select_subjects({.backend = POOLCHECK_BACKEND})) {
     if (!subject.supports(example.description)) continue;
     ++runs;
     // The contract leaves open which of them wins.
     const Elements indices = executor.run(subject, example, {.unusual_mode = true}).outputs.indices;
-    EXPECT_LT(indices.at(0), example.input.size()) << subject.name;
+    EXPECT_LT(indices.at(0), kTaps) << subject.name;
   }
   EXPECT_GT(runs, 0);
 }
