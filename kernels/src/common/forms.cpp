@@ -60,6 +60,7 @@ Problem with_batch_merged(Problem p) {
   const bool merges = p.flat.n * p.element_bytes <= kLargestItemBytes ||
                       (has_small_blocks(p) && p.axes[1].out * p.axes[2].out > 1);
   if (p.layout == Layout::nchw && p.channels == 1 && p.op != Op::unpool) {
+    // Lone planes need not follow one another, and each counts its flat indices from 0.
     for (Strides* strides : {&p.input, &p.output, &p.index}) strides->c = strides->n;
     p.flat.c = 0;
     p.channels = std::exchange(p.batch, 1);

@@ -225,12 +225,10 @@ constexpr ArgmaxSweeps kSweeps = [] {
   constexpr int kBlock = min(block_for<Max<kType>>(2), kTuning.indexed_block_vectors);
   constexpr int kPackedBlock =
       element_size(kType) == 4 ? kTuning.indexed_word_block_vectors : kBlock;
+  constexpr int kAlternateBlock = P == 1 ? kBlock : 1;
   return ArgmaxSweeps{
       .packed = kFastSweeps<kType, Spacing::packed, kPackedBlock>,
-      .alternate = kFastSweeps < kType,
-      Spacing::alternate,
-      P == 1 ? kBlock : 1,
-      P >,
+      .alternate = kFastSweeps<kType, Spacing::alternate, kAlternateBlock, P>,
       .careful = without_blocks(kWidth, Argmax<kType, Spacing::packed, 1>::sweep_carefully),
       .gathered = without_blocks(kWidth, Argmax<kType, Spacing::gathered, 1>::sweep_carefully),
   };
