@@ -31,9 +31,7 @@ struct Slices {
 Slices slices_of(const Problem& p) {
   const bool nchw = p.layout == Layout::nchw;
   const Int count = nchw ? p.channels : first_axis(p) > 0 ? p.axes[0].out : 1;
-  const auto elements = [&](Int Axis::* extent) {
-    return p.channels * p.axes[0].*extent * p.axes[1].*extent * p.axes[2].*extent / count;
-  };
+  const auto elements = [&](Int Axis::* extent) { return p.channels * pixels(p, extent) / count; };
   return {.count = count,
           .inputs = elements(&Axis::extent),
           .outputs = elements(&Axis::out),
@@ -166,9 +164,8 @@ template <int K = kBuiltIndices ? 4 : 2>
 
 /// Whether the tensor of one batch item has no gaps.
 bool is_dense(const Problem& p, const Strides& strides, Int Axis::* extent) {
-  const Int plane = p.axes[0].*extent * p.axes[1].*extent * p.axes[2].*extent;
   return is_gapless(p, strides, extent, pixel_elements(p)) &&
-         (p.layout == Layout::nhwc || p.channels == 1 || strides.c == plane);
+         (p.layout == Layout::nhwc || p.channels == 1 || strides.c == pixels(p, extent));
 }
 
 [[gnu::cold]] bool supports(const Problem& p) {

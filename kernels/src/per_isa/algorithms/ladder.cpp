@@ -258,7 +258,7 @@ bool supports(const Problem& p) {
   double highest_label = 0;
   if (p.indices == Indices::flat) highest_label = real(p.flat.n);
   if (p.indices == Indices::kernel) highest_label = real(p.channels);
-  const double pixel = p.layout == Layout::nhwc ? real(p.channels) : 1;
+  const double pixel = real(pixel_elements(p));
   for (int a = 0; a < 3 && p.indices == Indices::kernel; ++a) {
     if (p.axes[a].dilation > 1) return false;
     highest_label += real(p.axes[a].extent) * real(label_step(p, a, 1)) * pixel;

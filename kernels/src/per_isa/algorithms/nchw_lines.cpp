@@ -189,7 +189,7 @@ bool compute(const Job& job) {
 /// Each plane is one line, so there are no boxes to find.
 bool compute_planes(const Job& job) {
   const Problem& p = job.problem;
-  const Int taps = p.axes[0].extent * p.axes[1].extent * p.axes[2].extent, size = p.element_bytes;
+  const Int taps = pixels(p), size = p.element_bytes;
   const Loop<2> planes{.count = job.tile.channels.size(),
                        .step = in_out(p.input.c * size, p.output.c * size)};
   const Lines lines{.input = job.input,
@@ -201,15 +201,14 @@ bool compute_planes(const Job& job) {
   return true;
 }
 
-bool has_whole_planes(const Problem& p) {
-  return is_global(p) && is_gapless(p, p.input, &Axis::extent, 1) &&
-         p.taps() == p.axes[0].extent * p.axes[1].extent * p.axes[2].extent;
+bool pools_whole_planes(const Problem& p) {
+  return is_global(p) && is_gapless(p, p.input, &Axis::extent, 1) && p.taps() == pixels(p);
 }
 
 bool supports(const Problem& p) {
   // Planes that fill no vector are better transposed, if there are enough of them.
   return is_plain(p, Layout::nchw) &&
-         (has_long_lines(p) || (has_whole_planes(p) && p.channels < lanes_of(p)));
+         (has_long_lines(p) || (pools_whole_planes(p) && p.channels < lanes_of(p)));
 }
 
 Strategy prepare(const Problem& p) {
@@ -219,7 +218,7 @@ Strategy prepare(const Problem& p) {
     tiling.channels.granule = 4 * pieces * lanes_of(p) <= p.channels ? lanes_of(p) : 4;
     tiling.channels.split(pieces);
   }
-  return {.compute = has_whole_planes(p) ? compute_planes : compute, .tiling = tiling};
+  return {.compute = pools_whole_planes(p) ? compute_planes : compute, .tiling = tiling};
 }
 
 }  // namespace

@@ -154,17 +154,14 @@ bool has_whole_planes(const Problem& p, Strides strides, Int Axis::* extent) {
 }
 
 bool supports(const Problem& p) {
-  const Axis &depth = p.axes[0], &height = p.axes[band_axis(p)], &width = p.axes[2];
+  const Axis &height = p.axes[band_axis(p)], &width = p.axes[2];
   const bool indexed = p.indices != Indices::none;
   if (!has_pixel_lanes(p) || planes_of(p) < pixel_lanes(p) ||
       !has_whole_planes(p, p.input, &Axis::extent) || !has_whole_planes(p, p.output, &Axis::out) ||
       (indexed && !has_whole_planes(p, p.index, &Axis::out))) {
     return false;
   }
-  if (is_stacked(p) && (indexed || depth.kernel > 1 || depth.stride > 1 || depth.pad_begin > 0 ||
-                        depth.out != depth.extent)) {
-    return false;
-  }
+  if (is_stacked(p) && (indexed || first_axis(p) == 0)) return false;
   const bool long_rows = width.out >= kTuning.packed_long_row_vectors * pixel_lanes(p);
   const bool light = width.kernel <= kTuning.packed_short_kernel || width.kernel == p.taps();
   if (long_rows && light && width.stride == 1) return false;

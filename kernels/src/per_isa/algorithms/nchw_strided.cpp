@@ -109,8 +109,10 @@ void pool_columns(const Job& job, const StridedSweeps& sweeps, const Box<2>& box
 
 bool compute(const Job& job) {
   const StridedSweeps& sweeps = *with_reducer(job.problem, [&]<class R>() {
-    return with_pixel<typename R::T>(
-        job.problem, []<int P>() { return &kSweeps < R, R::kOp == Op::l2 ? 1 : P > ; });
+    return with_pixel<typename R::T>(job.problem, []<int P>() {
+      constexpr int kBuilt = R::kOp == Op::l2 ? 1 : P;  // `supports` leaves out L2 of blocks.
+      return &kSweeps<R, kBuilt>;
+    });
   });
   for_each_real_box(job, [&](const Box<2>& box) { pool_columns(job, sweeps, box); });
   return true;

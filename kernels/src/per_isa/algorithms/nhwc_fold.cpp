@@ -15,8 +15,6 @@ Int period(const Problem& p) {
   return lanes;
 }
 
-Int pixels(const Problem& p) { return p.axes[0].extent * p.axes[1].extent * p.axes[2].extent; }
-
 void fold_plane(const Job& job, const Scaling& scale, Offsets<2> at) {
   const Problem& p = job.problem;
   const AccumulatorSteps& steps = accumulator_steps(p);

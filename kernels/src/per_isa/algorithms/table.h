@@ -26,6 +26,11 @@ Packing packing(const Problem& p);
 
 inline Int lanes_of(const Problem& p) { return kVectorBytes / p.element_bytes; }
 
+/// In one channel of the larger tensor, or of the smaller.
+inline Int pixels(const Problem& p, Int Axis::* extent = &Axis::extent) {
+  return p.axes[0].*extent * p.axes[1].*extent * p.axes[2].*extent;
+}
+
 /// The default tiles, with the innermost axis cut at multiples of `fastest` elements, or of one
 /// vector if the caller chose the size.
 inline Tiling vector_tiling(const Problem& p, Int fastest) {
