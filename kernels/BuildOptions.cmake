@@ -29,11 +29,11 @@ macro(neonpool_only_with chosen pattern files)
   endif()
 endmacro()
 
-neonpool_only_with("${ops}" "max|avg|l2|indices" "accumulator|costs|gather|separable|(argmax|ladder|nchw|nhwc)[a-z0-9_]*")
+neonpool_only_with("${ops}" "max|avg|l2|indices" "accumulator|costs|separable|tiny|(argmax|ladder|nchw|nhwc)[a-z0-9_]*")
 neonpool_only_with("${ops}" "max|indices" nhwc_scan)
 neonpool_only_with("${ops}" indices "argmax[a-z_]*")
 neonpool_only_with("${ops}" unpool "unpool_[a-z]*")
-neonpool_only_with("${layouts}" nchw "nchw_[a-z]*|argmax_lines")
+neonpool_only_with("${layouts}" nchw "nchw_[a-z]*")
 
 set(indices false)
 if("indices" IN_LIST ops)

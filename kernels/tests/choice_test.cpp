@@ -66,7 +66,7 @@ TEST(Choice, SmallPlanesWithBorders) {
                    .stride = {3, 3},
                    .pad_begin = {1, 1},
                    .indices = indices},
-                  "gather");
+                  "nhwc_tiny");
   }
 }
 

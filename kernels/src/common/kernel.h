@@ -3,7 +3,6 @@
 
 #include <array>
 #include <cstddef>
-#include <cstring>
 #include <span>
 
 #include "kernels/src/common/operations.h"
@@ -33,18 +32,7 @@ struct Strategy {
   Int table_bytes = 0;
   void (*write_table)(const Problem&, const Strategy&, std::byte* table) = nullptr;
   const std::byte* table = nullptr;
-  /// Room for a kernel that works out its loops once.
-  alignas(Int) std::array<std::byte, 352> loops;
-
-  template <class Loops>
-  [[gnu::always_inline]] void keep_loops(const Loops& kept) {
-    static_assert(sizeof(kept) <= sizeof(loops));
-    std::memcpy(&loops, &kept, sizeof(kept));
-  }
-  template <class Loops>
-  [[gnu::always_inline]] const Loops& loops_as() const {
-    return *reinterpret_cast<const Loops*>(&loops);
-  }
+  Int calls = 0;  ///< In a table that is a script.
 };
 
 /// One tile of one batch item. The pointers are at the item's first element.
@@ -68,6 +56,8 @@ struct Kernel {
   /// Asked only about problems with one of `ops`.
   bool (*supports)(const Problem&);
   Strategy (*prepare)(const Problem&);
+  /// Its strategy fits the very problem that it was made for, and not a band of that.
+  bool rigid = false;
 
   [[gnu::always_inline]] bool takes(const Problem& problem) const {
     return ops.contains(problem.op) && supports(problem);

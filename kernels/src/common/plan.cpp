@@ -25,6 +25,15 @@ struct Plan::State {
   /// With room to align it, and a multiple of the alignment.
   std::size_t workspace;
   std::unique_ptr<std::byte[]> table;  ///< The strategy's.
+
+  [[gnu::always_inline]] bool compute(const detail::Job& job) const {
+    if (!strategy.compute(job)) return false;
+    if (epilogue.requantize || epilogue.clamp || epilogue.fill_empty)
+      row->set->finish(job, epilogue);
+    return true;
+  }
+  /// `whole` has the pointers of the first batch item.
+  [[gnu::noinline]] bool compute(const detail::Job& whole, Part part) const;
 };
 
 namespace {
@@ -167,6 +176,35 @@ int Plan::useful_parts() const {
   return static_cast<int>(std::clamp<Int>(tiles, 1, std::numeric_limits<int>::max()));
 }
 
+bool Plan::State::compute(const detail::Job& whole, Part part) const {
+  const detail::Range share =
+      detail::Cut{.extent = problem.batch * tiles_per_item, .pieces = part.count}.piece(part.index);
+  detail::Job job = whole;
+  for (Int i = share.begin; i < share.end; ++i) {
+    const Int n = i == 0 ? 0 : i / tiles_per_item, first = i - n * tiles_per_item;
+    job.tile = first == 0 ? first_tile : strategy.tiling.tile(first);
+    if (strategy.joins) {
+      i = std::min(share.end, (n + 1) * tiles_per_item) - 1;
+      job.tile = detail::joined(job.tile, strategy.tiling.tile(i % tiles_per_item));
+    }
+    const Int block = problem.blocks == 1 ? 0 : n % problem.blocks;
+    const Int item = problem.blocks == 1 ? n : n / problem.blocks;
+    const auto start = [&](const detail::Strides& strides) {
+      return item * strides.n + block * strides.block;
+    };
+    job.input = whole.input + start(problem.input) * problem.element_bytes;
+    job.output = whole.output + start(problem.output) * problem.element_bytes;
+    if (problem.op == Op::unpool) {
+      job.input_indices = whole.input_indices + start(problem.index) * 4;
+    } else if (problem.indices != Indices::none) {
+      job.output_indices = whole.output_indices + start(problem.index) * 4;
+    }
+    if (problem.indices == Indices::flat) job.first_label = block * problem.flat.block;
+    if (!compute(job)) return false;
+  }
+  return true;
+}
+
 Status Plan::run(const Tensors& tensors, std::span<std::byte> workspace) const {
   return run_part(tensors, {}, workspace);
 }
@@ -184,50 +222,21 @@ Status Plan::run_part(const Tensors& tensors, Part part, std::span<std::byte> wo
   void* scratch = workspace.data();
   std::size_t room = workspace.size();
   std::align(detail::kWorkspaceAlignment, 0, scratch, room);
-  const Int size = problem.element_bytes;
-  const detail::Epilogue& epilogue = state.epilogue;
-  const detail::Range share =
-      detail::Cut{.extent = problem.batch * state.tiles_per_item, .pieces = part.count}.piece(
-          part.index);
-
-  for (Int i = share.begin; i < share.end; ++i) {
-    const Int n = i == 0 ? 0 : i / state.tiles_per_item, first = i - n * state.tiles_per_item;
-    detail::Tile tile = first == 0 ? state.first_tile : state.strategy.tiling.tile(first);
-    if (state.strategy.joins) {
-      i = std::min(share.end, (n + 1) * state.tiles_per_item) - 1;
-      tile = detail::joined(tile, state.strategy.tiling.tile(i % state.tiles_per_item));
-    }
-    const Int block = problem.blocks == 1 ? 0 : n % problem.blocks;
-    const auto start =
-        [&, item = problem.blocks == 1 ? n : n / problem.blocks](const detail::Strides& strides) {
-          return item * strides.n + block * strides.block;
-        };
-    const auto item = [&](auto* indices) {
-      return indices == nullptr || problem.indices == Indices::none
-                 ? nullptr
-                 : indices + start(problem.index);
-    };
-    const detail::Job job{
-        .problem = problem,
-        .strategy = state.strategy,
-        .tile = tile,
-        .input = static_cast<const std::byte*>(tensors.input) + start(problem.input) * size,
-        .output = static_cast<std::byte*>(tensors.output) + start(problem.output) * size,
-        .output_indices = reinterpret_cast<std::byte*>(item(tensors.output_indices)),
-        .input_indices = reinterpret_cast<const std::byte*>(item(tensors.input_indices)),
-        .workspace = static_cast<std::byte*>(scratch),
-        .first_label = problem.indices == Indices::flat ? block * problem.flat.block : 0,
-    };
-    if (!state.strategy.compute(job)) {
-      return Status::from_literal(
-          StatusCode::invalid_index,
-          "input_indices: an index is outside its item or window, or on a tap that is not real");
-    }
-    if (epilogue.requantize || epilogue.clamp || epilogue.fill_empty) {
-      state.row->set->finish(job, epilogue);
-    }
-  }
-  return {};
+  const detail::Job job{
+      .problem = problem,
+      .strategy = state.strategy,
+      .tile = state.first_tile,
+      .input = static_cast<const std::byte*>(tensors.input),
+      .output = static_cast<std::byte*>(tensors.output),
+      .output_indices = reinterpret_cast<std::byte*>(tensors.output_indices),
+      .input_indices = reinterpret_cast<const std::byte*>(tensors.input_indices),
+      .workspace = static_cast<std::byte*>(scratch),
+  };
+  const bool lone = problem.batch * state.tiles_per_item == 1 && part.count == 1;
+  if (lone ? state.compute(job) : state.compute(job, part)) return {};
+  return Status::from_literal(
+      StatusCode::invalid_index,
+      "input_indices: an index is outside its item or window, or on a tap that is not real");
 }
 
 Status Plan::run_parallel(const Tensors& tensors, int threads,

@@ -10,7 +10,6 @@ namespace {
 /// Adding this rounds a quotient of bytes to a multiple of 2^-13. The product is off by less than
 /// 2^-15, so a tie becomes exact again, and up to kByteDivisor nothing else becomes a tie.
 constexpr int kSnap = 1536;
-constexpr Int kByteDivisor = 4096;
 /// At this gain every sum of bytes but 0 saturates, so a larger one could only overflow.
 constexpr double kSaturatingGain = 512;
 /// Up to this gain, a quotient of 16-bit codes fits 30 bits.

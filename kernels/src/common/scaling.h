@@ -12,6 +12,8 @@ inline constexpr Int kSquareSumTaps = 32768;
 inline constexpr Int kLongCodeTaps = 16384;
 /// The contract's error bounds grow with the taps up to these, for sums in FP32 and in FP16.
 inline constexpr Int kFloatSumTaps = 4096, kHalfSumTaps = 256;
+/// The largest divisor by which floats divide a short sum of bytes exactly.
+inline constexpr Int kByteDivisor = 4096;
 /// The largest divisor whose reciprocal is a normal FP16.
 inline constexpr Int kHalfDivisor = 16384;
 

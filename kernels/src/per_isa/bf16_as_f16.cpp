@@ -12,7 +12,7 @@ extern const KernelSet kKernelSet;
 namespace neonpool::detail::neon_fp16::bf16_as_f16 {
 namespace {
 
-/// Both types get the same row of the table, and so the same tiles, workspace and table.
+/// Both types get the same row of the table, and so the same tiles and workspace.
 Strategy strategy_of(const KernelSet& set, const Problem& p) {
   const Kernel* const* kernel = set.kernels.data();
   while (!(*kernel)->takes(p)) ++kernel;
@@ -68,15 +68,16 @@ bool compute(const Job& job) {
     compute_as(job, as_f16(job.problem), job.strategy, job.strategy.attempt);
     if (!wrote_nan(job)) return true;
   }
-  Strategy exact = strategy_of(neon::kKernelSet, job.problem);
-  exact.table = job.strategy.table;
+  const Strategy exact = strategy_of(neon::kKernelSet, job.problem);
   return compute_as(job, job.problem, exact, exact.compute);
 }
 
-/// No kernel writes the output of an empty window, so it could not be read.
+/// No kernel writes the output of an empty window, so it could not be read. A table would
+/// serve only one of the types.
 bool supports(const Problem& p) {
   return !p.axes[0].has_empty_window() && !p.axes[1].has_empty_window() &&
-         !p.axes[2].has_empty_window();
+         !p.axes[2].has_empty_window() &&
+         strategy_of(neon_fp16::kKernelSet, as_f16(p)).write_table == nullptr;
 }
 
 Strategy prepare(const Problem& p) {

@@ -69,14 +69,16 @@ struct Tuning {
   /// A tile's channels: their sums stay in the level-1 cache, and fewer would break up the streams.
   Int passes_channels = 2048;
 
-  /// nhwc_tiny: up to this many taps in a whole item, and this many vectors of channels, finding
-  /// boxes would cost more than the pooling.
-  Int tiny_taps = 16, tiny_channel_vectors = 4;
+  /// nhwc_tiny and nchw_tiny: an item is one tile, of at most so many bytes of input and outputs.
+  /// So many boxes keep its script in the level-2 cache.
+  Int tiny_bytes = 96 << 10, tiny_boxes = 128;
 
   /// nchw_lines: a window's line needs this many vectors to repay the reduction across lanes.
   Int lines_least_vectors = 2;
   /// Where this many windows read each tap, kernels that share their work win.
   Int lines_overlap = 4;
+  /// argmax_lines searches a line once for each channel of a pixel, which so many taps repay.
+  Int lines_taps_per_channel = 16;
 
   /// nchw_strided: borders go one output at a time, so it takes little padding; and larger windows
   /// are better pooled in two passes.

@@ -108,8 +108,16 @@ struct Accumulate {
   NEONPOOL_FLATTEN static void unify_nans(Out output, Int lanes) {
     if constexpr (!is_quantized(R::kElements)) {
       using Floats = Max<R::kElements>;
+      constexpr int kMany = kTuning.block_vectors;
+      Int checked = 0;
+      auto highest = Floats::lift(Vecs<T, kMany>{});
+      for (; checked + kMany * kWidth <= lanes; checked += kMany * kWidth) {
+        highest =
+            Floats::merge(highest, Floats::lift(load_each<T, kMany>(output + checked * sizeof(T))));
+      }
       Vecs<T, 1> nan = as<T>(splat<Signed<sizeof(T)>>(-1));
-      for (Int i = 0; i < lanes; i += kWidth) {
+      for (Int i = any_bit(Floats::is_nan(Floats::finish(highest))) ? 0 : checked; i < lanes;
+           i += kWidth) {
         const Out at = output + min(i, lanes - kWidth) * sizeof(T);
         Vecs<T, 1> x = load<T, 1>(at);
         store(at, select(Floats::is_nan(x), nan, x));

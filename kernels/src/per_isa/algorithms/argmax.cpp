@@ -1,28 +1,20 @@
 // Max with indices, for every type, layout and window. Winners are tracked by their number within
 // the window, in lanes as narrow as the values, and widened to indices once.
+#include "kernels/src/per_isa/algorithms/argmax.h"
+
 #include "kernels/src/per_isa/algorithms/table.h"
 #include "kernels/src/per_isa/loops/dispatch.h"
-#include "kernels/src/per_isa/loops/labels.h"
 #include "kernels/src/per_isa/loops/taps.h"
 
 namespace neonpool::detail::NEONPOOL_ISA {
 namespace {
 
-/// A window, its labels, and the tensors that it slides over.
-struct IndexedTaps {
-  In input;
-  Out output, indices;
-  Labels labels;
-  Loop<4> taps[3];
-  /// For the fast loops: the listed taps, and where to report a NaN.
-  const Int *hops, *end;
-  bool* met_nan;
-};
-
 /// How the lanes of a vector lie in the input.
 enum class Spacing {
   packed,
   alternate,  ///< Every other pixel.
+  narrow,     ///< Side by side, and fewer than a vector.
+  lone,       ///< Only one.
   gathered,   ///< Any distance apart, in input and outputs, and maybe fewer than a vector.
 };
 
@@ -69,23 +61,35 @@ class Argmax {
   /// At most kMostNumberedTaps taps. A tap wins if it changes the bits of the maximum.
   NEONPOOL_FLATTEN static void sweep_listed(const Walk<4>& walk, const IndexedTaps& given) {
     IndexedTaps pattern = given;
+    const Int *const hops = given.hops, *const end = given.end;
+    const auto next_tap = [lanes = walk.lanes, whole_before = given.input + given.readable](
+                              In& tap, Int hop) {
+      if constexpr (kFrom == Spacing::narrow) {
+        return lift(load_some_step<T>(tap, hop, lanes, whole_before));
+      } else if constexpr (kFrom == Spacing::lone) {
+        return lift(load_one_step<T>(tap, hop));
+      } else {
+        return fetch(tap, hop);
+      }
+    };
     Highest highest{};
     for_each_block(walk, pattern, [&](In& window, Int step) {
       In tap = std::exchange(window, window + step);
-      Values best = fetch(tap, pattern.hops[0]);
+      Values best = next_tap(tap, hops[0]);
       Vecs<Number, U> winner{};
       Vecs<Number, 1> number{};
       const auto take = [&](Int hop) {
-        Values next = R::merge(best, fetch(tap, hop));
+        Values next = R::merge(best, next_tap(tap, hop));
         number = number + splat<Number>(1);
         winner = select(same_bits(std::exchange(best, next), next), winner, number);
       };
       // Two taps to a turn, so that the old and the new maximum swap registers and none is copied.
-      const Int* hop = pattern.hops + 1;
-      if ((pattern.end - hop) % 2 != 0) take(*hop++);
-      for (; hop != pattern.end; hop += 2) {
-        take(hop[0]);
-        take(hop[1]);
+      const Int* hop = hops + 1;
+      if (((end - hop) & 1) != 0) take(*hop++);
+      for (; hop != end; hop += 2) {
+        const Int a = hop[0], b = hop[1];
+        take(a);
+        take(b);
       }
       if constexpr (R::kNative) highest = R::merge(highest, collapse<R>(best));
       return Maximum{.best = best, .label = pattern.labels.of_numbers(widen<u32>(winner))};
@@ -181,6 +185,12 @@ class Argmax {
         if constexpr (kFrom == Spacing::gathered) {
           scatter(out, gap[kSmall], lanes, R::finish(best));
           scatter(indices, gap[kIndex], lanes, label);
+        } else if constexpr (kFrom == Spacing::narrow) {
+          store_short(out, R::finish(best), lanes * sizeof(T));
+          store_short(indices, label, lanes * sizeof(u32));
+        } else if constexpr (kFrom == Spacing::lone) {
+          store_one(out, R::finish(best));
+          store_one(indices, label);
         } else {
           store_each(out, R::finish(best));
           store_each(indices, label);
@@ -199,7 +209,7 @@ struct FastSweeps {
 
 struct ArgmaxSweeps {
   FastSweeps packed, alternate;
-  Sweeps<IndexedTaps, 4> careful, gathered;
+  Sweeps<IndexedTaps, 4> narrow, lone, careful, gathered;
 };
 
 template <Type kType, Spacing kFrom, int U, int P = 1>
@@ -229,60 +239,72 @@ constexpr ArgmaxSweeps kSweeps = [] {
   return ArgmaxSweeps{
       .packed = kFastSweeps<kType, Spacing::packed, kPackedBlock>,
       .alternate = kFastSweeps<kType, Spacing::alternate, kAlternateBlock, P>,
+      .narrow = without_blocks(kWidth, Argmax<kType, Spacing::narrow, 1>::sweep_listed),
+      .lone = without_blocks(1, Argmax<kType, Spacing::lone, 1>::sweep_listed),
       .careful = without_blocks(kWidth, Argmax<kType, Spacing::packed, 1>::sweep_carefully),
       .gathered = without_blocks(kWidth, Argmax<kType, Spacing::gathered, 1>::sweep_carefully),
   };
 }();
 
-void pool_box(const Job& job, const ArgmaxSweeps& sweeps, Box<4> box) {
+bool supports(const Problem& p) { return p.indices != Indices::none; }
+
+Strategy prepare(const Problem& p) {
+  return {.compute = compute_argmax, .tiling = vector_tiling(p)};
+}
+
+}  // namespace
+
+Work<IndexedTaps, 4> argmax_work(const Job& job, Box<4> box, Int* hops) {
   const Problem& p = job.problem;
+  const ArgmaxSweeps& sweeps = *with_type(p.type, [&]<Type kType>() {
+    return with_pixel<Element<kType>>(p, []<int P>() { return &kSweeps<kType, P>; });
+  });
   const Labels labels = label_taps(p, box);
-  Int hops[kMostNumberedTaps];
-  bool met_nan = false;
   IndexedTaps pattern{.input = job.input,
                       .output = job.output,
                       .indices = job.output_indices,
                       .labels = labels,
                       .taps = {box.taps[0], box.taps[1], box.taps[2]},
-                      .hops = hops,
-                      .met_nan = &met_nan};
-  const Nest<4> nest = p.layout == Layout::nhwc ? along_channels(box) : along_width(box);
-  const Int size = p.element_bytes;
-  Nest<4> vectors = nest;
-  if (nest.lanes.count < lanes_of(p)) simplify(vectors);
-  const bool packed = vectors.lanes.count >= lanes_of(p) && vectors.lanes.step[kLarge] == size &&
-                      vectors.lanes.step[kSmall] == size && vectors.lanes.step[kIndex] == 4;
-  const Int pixel = pixel_elements(p) * size;
-  const bool alternate = has_pixel_lanes(p) && box.outputs[2].count >= pixel_lanes(p) &&
-                         box.outputs[2].step[kLarge] == 2 * pixel &&
-                         box.outputs[2].step[kSmall] == pixel;
-  if ((packed || alternate) && box.real_taps() <= kMostNumberedTaps) {
-    const FastSweeps& fast = packed ? sweeps.packed : sweeps.alternate;
-    const bool two_by_two = box.real_taps() == 4 && box.taps[1].count == 2 &&
-                            box.taps[2].count == 2 && (packed || box.taps[2].step[kLarge] == pixel);
-    pattern.end = list_hops(box.taps[0], box.taps[1], box.taps[2], hops);
-    cover(two_by_two ? fast.two_by_two : fast.listed, pattern,
-          packed ? vectors : along_pixels(p, box));
-    if (!met_nan) return;
+                      .hops = hops};
+  const Int size = p.element_bytes, pixel = pixel_elements(p) * size;
+  Nest<4> nest = along_memory(p, box);
+  if (nest.lanes.count < lanes_of(p)) simplify(nest);
+  const Offsets<4> step = nest.lanes.step;
+  const Int together =
+      step[kLarge] == size && step[kSmall] == size && step[kIndex] == 4 ? nest.lanes.count : 1;
+  const bool packed = together >= lanes_of(p);
+  if (hops == nullptr) {
+    return {packed ? sweeps.careful : sweeps.gathered, pattern, packed ? nest : along_longest(box)};
   }
-  if (packed) return cover(sweeps.careful, pattern, vectors);
-  const bool half_vectors = p.layout == Layout::nhwc && 2 * box.channels.count == lanes_of(p);
-  cover_any(sweeps.gathered, pattern, half_vectors ? nest : along_longest(box));
+
+  pattern.end = list_hops(box.taps[0], box.taps[1], box.taps[2], hops);
+  const bool two_by_two = box.real_taps() == 4 && box.taps[1].count == 2 && box.taps[2].count == 2;
+  if (packed) return {two_by_two ? sweeps.packed.two_by_two : sweeps.packed.listed, pattern, nest};
+  if (has_pixel_lanes(p) && box.outputs[2].count >= pixel_lanes(p) &&
+      box.outputs[2].step[kLarge] == 2 * pixel && box.outputs[2].step[kSmall] == pixel) {
+    const bool pairs = two_by_two && box.taps[2].step[kLarge] == pixel;
+    return {pairs ? sweeps.alternate.two_by_two : sweeps.alternate.listed, pattern,
+            along_pixels(p, box)};
+  }
+  if (together == 1) return {sweeps.lone, pattern, along_longest(box)};
+  pattern.readable = readable_bytes(p);
+  return {sweeps.narrow, pattern, nest};
 }
 
-bool compute(const Job& job) {
-  const ArgmaxSweeps& sweeps = *with_type(job.problem.type, [&]<Type kType>() {
-    return with_pixel<Element<kType>>(job.problem, []<int P>() { return &kSweeps<kType, P>; });
+bool compute_argmax(const Job& job) {
+  for_each_real_box<4>(job, [&](const Box<4>& box) {
+    bool met_nan = false;
+    const auto pool = [&](Int* hops) {
+      Work<IndexedTaps, 4> work = argmax_work(job, box, hops);
+      work.pattern.met_nan = &met_nan;
+      cover_any(work.sweeps, work.pattern, work.nest);
+    };
+    Int hops[kMostNumberedTaps];
+    pool(box.real_taps() <= kMostNumberedTaps ? hops : nullptr);
+    if (met_nan) pool(nullptr);
   });
-  for_each_real_box<4>(job, [&](const Box<4>& box) { pool_box(job, sweeps, box); });
   return true;
 }
-
-bool supports(const Problem& p) { return p.indices != Indices::none; }
-
-Strategy prepare(const Problem& p) { return {.compute = compute, .tiling = vector_tiling(p)}; }
-
-}  // namespace
 
 constinit const Kernel kArgmax{
     .name = "argmax", .ops = {Op::max}, .supports = supports, .prepare = prepare};

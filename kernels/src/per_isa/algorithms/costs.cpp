@@ -39,12 +39,12 @@ double ladder_cost(const Problem& p) {
 
 /// The outputs of an axis that share their window's shape with no neighbour.
 double lone_outputs(const Axis& axis) {
-  return real(axis.adaptive ? axis.out
-                            : min((axis.pad_begin + axis.pad_end) / axis.stride, axis.out));
+  return real(axis.adaptive ? axis.out : axis.out - whole_windows(axis));
 }
 
 double boxes_along(const Axis& axis) {
-  return axis.adaptive ? real(min(axis.period, axis.out)) : 1 + lone_outputs(axis);
+  return axis.adaptive ? real(min(axis.period, axis.out))
+                       : real(min(axis.out - whole_windows(axis) + 1, axis.out));
 }
 
 double boxes_of(const Problem& p) {
@@ -110,36 +110,86 @@ double two_pass_cost(const Problem& p) {
          calls * kTuning.box_setup / (packed ? together : real(p.channels));
 }
 
+// From here on, costs are cycles of a whole item on Neoverse N1, fitted to those of `ci/cliffs`.
+
+/// The registers that a vector of taps becomes.
+double growth_of(const Problem& p) {
+  if (p.op == Op::max || p.fp16_sums) return 1;
+  return p.op == Op::avg && p.element_bytes == 1 ? 2 : 4 / real(p.element_bytes);
+}
+
+/// What one such register costs to finish.
+double finish_of(const Problem& p) { return p.op == Op::max ? 0 : p.op == Op::avg ? 1.5 : 4; }
+
+double script_cost(const Problem& p, const ScriptWork& work) {
+  const auto of = [](Turns turns, double each, double tap) {
+    return each * real(turns.count) + tap * real(turns.taps);
+  };
+  if (p.indices != Indices::none) {
+    return 70 + 90 * real(work.calls) + of(work.whole, 6, 2.4) + of(work.part, 20, 2.4) +
+           of(work.lone, 6, 2.4);
+  }
+  const double lift = growth_of(p) * real(p.element_bytes) == 4 && p.element_bytes < 4 ? 1.5 : 1;
+  const double finish = finish_of(p) * growth_of(p), tap = 0.8 * lift * growth_of(p);
+  return 70 + 45 * real(work.calls) + of(work.whole, finish, tap) +
+         of(work.part, finish + 10, tap + 1) + of(work.lone, finish_of(p) + 2, 1.8 * lift);
+}
+
+/// What a kernel spends on each of these.
+struct Prices {
+  double call, box, row, input_vector, merge;
+  Int most_taps = kUnbounded;  ///< Larger windows cost it no more merges.
+  double border = 0;           ///< 1 if each output at the end of a row takes a vector of its own.
+};
+
+Prices prices_of(const Kernel* kernel) {
+  if (kernel == &kLadder) return {1800, 10, 25, 7.3, 0.45, 16};
+  if (kernel == &kRows) return {800, 450, 50, 1.1, 0.7, kUnbounded, 1};
+  if (kernel == &kNhwcFold) return {600, 0, 0, 0, 1.2};
+  if (kernel == &kNhwcDirect) return {250, 300, 0, 0, 1};
+  if constexpr (NEONPOOL_HAS_NHWC_SCAN) {
+    if (kernel == &kNhwcScan) return {1800, 0, 0, 7, 0};
+  }
+  if constexpr (NEONPOOL_HAS_ARGMAX) {
+    if (kernel == &kArgmax) return {250, 700, 0, 0, 60};  // It has the same loops.
+    if (kernel == &kArgmaxLines) return {250, 300, 30, 0, 1.5};
+  }
+  if constexpr (NEONPOOL_HAS_NCHW_PACKED) {
+    if (kernel == &kNchwPacked) return {1300, 240, 8, 1.3, 0.4, 16};
+    if (kernel == &kNchwStrided) return {250, 300, 0, 0, 0.8};
+    if (kernel == &kNchwLines) return {150, 200, 10, 0, 1};
+  }
+  return {250, 300, 0, 0, 0.5};
+}
+
+double kernel_cost(const Problem& p, const Kernel* kernel) {
+  const Prices prices = prices_of(kernel);
+  const double outputs = real(p.channels) * count_of(p, &Axis::out);
+  const double inputs = real(p.channels) * count_of(p, &Axis::extent);
+  const double rows = outputs / real(p.axes[2].out) / pixel_of(p);
+  const double merges = prices.merge * real(min(p.taps(), prices.most_taps)) + finish_of(p);
+  const double borders = lone_outputs(p.axes[2]) * (real(p.axes[2].kernel) + finish_of(p) + 2);
+  return prices.call + prices.box * boxes_of(p) + prices.row * rows +
+         prices.input_vector * inputs * real(ladder_steps(p).partial_bytes) / kVectorBytes +
+         growth_of(p) * (merges * outputs / real(lanes_of(p)) + prices.border * borders * rows);
+}
+
 }  // namespace
 
 bool packing_indices_pays(const Problem& p, Int channels) {
   return packed_argmax_cost(p, channels) < argmax_cost(p);
 }
 
-/// These are cycles of a whole item on Neoverse N1, fitted to the modelled ones of `ci/cliffs`.
-bool gathering_pays(const Problem& p) {
-  const bool indexed = p.indices != Indices::none;
-  const double lanes = real(kVectorBytes / ladder_steps(p).partial_bytes);
-  const double vectors = real(p.channels) * count_of(p, &Axis::extent) / lanes;
-  const double outputs = real(p.channels) * count_of(p, &Axis::out),
-               taps = outputs * real(most_real_taps(p));
-  const double gathering = 300 + 3 * vectors + (indexed ? 2.6 : 1.6) * taps +
-                           (indexed || p.op != Op::max ? 2.5 * outputs : 0);
-  const double boxes = 350 * boxes_of(p);
-  bool fills_vectors = pixel_elements(p) >= lanes_of(p);
-  if constexpr (NEONPOOL_HAS_NCHW_PACKED) {
-    if (has_long_lines(p) || kNchwLines.takes(p)) return false;
-    fills_vectors = fills_vectors || kNchwStrided.takes(p);
-    if (!fills_vectors && kNchwPacked.takes(p)) return gathering < 900 + boxes + 2 * vectors;
-  }
-  if (fills_vectors) return gathering < 150 + boxes + taps / lanes;
-  const Axis& width = p.axes[2];
-  const bool gathers = indexed && (pixel_of(p) > 1 || width.out < lanes_of(p) || width.stride > 2);
-  const double rows = outputs / real(width.out) / pixel_of(p);
-  const double each_row = 70 + 15 * lone_outputs(width) * real(width.kernel);
-  const double by_rows = 700 + boxes + each_row * rows + (1 / lanes + (gathers ? 3 : 0)) * taps;
-  const double by_ladder = 1700 + 8 * vectors + 3 * outputs;
-  return gathering < by_rows && gathering < by_ladder;
+bool is_tiny(const Problem& p) {
+  const double elements = real(p.channels) * (count_of(p, &Axis::extent) + count_of(p, &Axis::out));
+  return elements * real(p.element_bytes) <= kTuning.tiny_bytes &&
+         boxes_of(p) <= kTuning.tiny_boxes;
+}
+
+bool script_pays(const Problem& p, const ScriptWork& work) {
+  const Kernel* const* rival = kKernelSet.kernels.data();
+  while (*rival == &kNhwcTiny || *rival == &kNchwTiny || !(*rival)->takes(p)) ++rival;
+  return script_cost(p, work) < kernel_cost(p, *rival);
 }
 
 bool ladder_pays(const Problem& p) {

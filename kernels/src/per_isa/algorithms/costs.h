@@ -21,7 +21,21 @@ inline Int most_real_taps(const Problem& p) {
 }
 
 bool ladder_pays(const Problem& p);
-bool gathering_pays(const Problem& p);
+
+/// The turns of inner loops, and the taps that they merge in all.
+struct Turns {
+  Int count = 0, taps = 0;
+};
+/// What a script does. A turn has a whole vector of outputs, less, or a lone pixel.
+struct ScriptWork {
+  Int calls = 0;
+  Turns whole, part, lone;
+};
+
+/// Whether a problem is small enough to have a script.
+bool is_tiny(const Problem& p);
+/// Beside the kernel that would take the problem otherwise.
+bool script_pays(const Problem& p, const ScriptWork& work);
 
 /// Whether max with indices gains from transposing so many channels at a time.
 bool packing_indices_pays(const Problem& p, Int channels);

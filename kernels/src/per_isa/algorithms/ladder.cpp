@@ -77,7 +77,7 @@ class Ladder {
   Nest<4> nest(Offsets<4> origin, const Loop<4>& channels, const Loop<4> (&spatial)[3]) const {
     Box<4> box{
         .origin = origin, .channels = channels, .outputs = {spatial[0], spatial[1], spatial[2]}};
-    Nest<4> nest = p_.layout == Layout::nhwc ? along_channels(box) : along_width(box);
+    Nest<4> nest = along_memory(p_, box);
     simplify(nest);
     return nest;
   }
@@ -279,6 +279,6 @@ Strategy prepare(const Problem& p) {
 }  // namespace
 
 constinit const Kernel kLadder{
-    .name = "ladder", .ops = kReductions, .supports = supports, .prepare = prepare};
+    .name = "ladder", .ops = kReductions, .supports = supports, .prepare = prepare, .rigid = true};
 
 }  // namespace neonpool::detail::NEONPOOL_ISA

@@ -186,13 +186,9 @@ Strategy prepare(const Problem& p) {
   planes.limit(fitting * lanes);
   const Int groups = ceil_div(planes.longest(), lanes);
 
-  // The problem differs from tile to tile, and these size their buffers or fix their loops by it.
-  const auto is_rigid = [](const Kernel* kernel) {
-    return kernel == &kGather || kernel == &kLadder || kernel == &kNhwcFold || kernel == &kNhwcTiny;
-  };
   const Problem problem = transposed(p, groups, rows);
   const Kernel* const* kernel = kKernelSet.kernels.data();
-  while (is_rigid(*kernel) || !(*kernel)->takes(problem)) ++kernel;
+  while ((*kernel)->rigid || !(*kernel)->takes(problem)) ++kernel;
   const Strategy inner = (*kernel)->prepare(problem);
   return {.compute = with_bits(p,
                                [&]<class T>() {

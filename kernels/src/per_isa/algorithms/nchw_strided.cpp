@@ -69,8 +69,9 @@ constexpr StridedSweeps kSweeps = [] {
                  .block = kBlock<R>,
                  .blocks = sweep_sliding<R, RowOfTaps<3, 2, kBlock<R>, P>, Packed<kBlock<R>>, 1, 2>,
                  .single = sweep_sliding<R, RowOfTaps<3, 2, 1, P>, Packed<1>, 1, 2>},
-      .border = without_blocks(1, sweep_listed<R, OnePixel<P>, OnePixel<P>>),
-      .shared_border = without_blocks(1, sweep_sliding<R, OnePixel<P>, OnePixel<P>, 2, 2>),
+      .border = kPixelSweeps<R, P>,
+      .shared_border =
+          without_blocks(1, sweep_sliding<FewLanes<R>, OnePixel<P>, OnePixel<P>, 2, 2>),
   };
   if constexpr (P == 1) {
     sweeps.stride2[1] = kRowSweeps<R, P, 3, 2, 1>;
@@ -108,12 +109,8 @@ void pool_columns(const Job& job, const StridedSweeps& sweeps, const Box<2>& box
 }
 
 bool compute(const Job& job) {
-  const StridedSweeps& sweeps = *with_reducer(job.problem, [&]<class R>() {
-    return with_pixel<typename R::T>(job.problem, []<int P>() {
-      constexpr int kBuilt = R::kOp == Op::l2 ? 1 : P;  // `supports` leaves out L2 of blocks.
-      return &kSweeps<R, kBuilt>;
-    });
-  });
+  const StridedSweeps& sweeps =
+      *with_reducer_and_pixel(job.problem, []<class R, int P>() { return &kSweeps<R, P>; });
   for_each_real_box(job, [&](const Box<2>& box) { pool_columns(job, sweeps, box); });
   return true;
 }
@@ -131,8 +128,7 @@ bool supports(const Problem& p) {
       p.taps() > kTuning.strided_most_taps) {
     return false;
   }
-  const Int first_whole = ceil_div(width.pad_begin, width.stride);
-  const Int whole = first_whole < width.out ? width.series(first_whole, width.out).length : 0;
+  const Int whole = whole_windows(width);
   // It reads the slices that neighbouring volumes share again, and short rows are mostly border.
   const bool wasteful =
       p.axes[0].kernel > 2 || (width.kernel > 2 && 2 * whole < 3 * pixel_lanes(p));

@@ -2,6 +2,7 @@
 // one tap of whole blocks, and their sums are folded together at the end. A plane of channels first
 // is such a plane of one channel.
 #include "kernels/src/per_isa/algorithms/accumulator.h"
+#include "kernels/src/per_isa/algorithms/costs.h"
 #include "kernels/src/per_isa/algorithms/table.h"
 #include "kernels/src/per_isa/loops/cover.h"
 
@@ -15,11 +16,11 @@ Int period(const Problem& p) {
   return lanes;
 }
 
-void fold_plane(const Job& job, const Scaling& scale, Offsets<2> at) {
+void fold_plane(const Job& job, const Scaling& scale, Int taps, Offsets<2> at) {
   const Problem& p = job.problem;
   const AccumulatorSteps& steps = accumulator_steps(p);
   const Int lanes = period(p), step = lanes * p.element_bytes;
-  const Int bytes = pixels(p) * pixel_elements(p) * p.element_bytes, rest = bytes % step;
+  const Int bytes = taps * pixel_elements(p) * p.element_bytes, rest = bytes % step;
   const In input = job.input + at[kLarge];
   Accumulator sums(steps, scale, lanes, job.workspace + step);
   const bool wide = step > 2 * steps.block * kVectorBytes;
@@ -36,22 +37,23 @@ void fold_plane(const Job& job, const Scaling& scale, Offsets<2> at) {
 bool compute(const Job& job) {
   for_each_real_box(job, [&](const Box<2>& box) {
     const Scaling scale = scaling(job.problem, box.real_taps(), box.divisor());
-    for (Int c = 0; c < box.channels.count; c += pixel_elements(job.problem)) {
-      fold_plane(job, scale, box.origin + box.channels.step * c);
-    }
+    Nest<2> planes = along_channels(box);
+    planes.lanes.count /= pixel_elements(job.problem);
+    for_each_output(planes, [&](Offsets<2> at) { fold_plane(job, scale, box.real_taps(), at); });
   });
   return true;
 }
 
 bool supports(const Problem& p) {
   const Int pixel = pixel_elements(p);
-  if (p.indices != Indices::none || !is_global(p) || !is_gapless(p, p.input, &Axis::extent, pixel))
-    return false;
+  if (p.indices != Indices::none || !pools_whole_slices(p)) return false;
+  const Int taps = most_real_taps(p);
   if (p.layout == Layout::nchw) {
-    return p.channels < kTuning.fold_planes && pixels(p) >= kTuning.fold_plane_taps * period(p);
+    return p.channels * p.axes[0].out < kTuning.fold_planes &&
+           taps >= kTuning.fold_plane_taps * period(p);
   }
   return pixel < kTuning.fold_channel_vectors * lanes_of(p) && period(p) > pixel &&
-         pixels(p) * pixel >= (pixel < lanes_of(p) ? 1 : kTuning.fold_least_taps) * period(p);
+         taps * pixel >= (pixel < lanes_of(p) ? 1 : kTuning.fold_least_taps) * period(p);
 }
 
 Strategy prepare(const Problem& p) {
@@ -64,7 +66,10 @@ Strategy prepare(const Problem& p) {
 
 }  // namespace
 
-constinit const Kernel kNhwcFold{
-    .name = "nhwc_fold", .ops = kReductions, .supports = supports, .prepare = prepare};
+constinit const Kernel kNhwcFold{.name = "nhwc_fold",
+                                 .ops = kReductions,
+                                 .supports = supports,
+                                 .prepare = prepare,
+                                 .rigid = true};
 
 }  // namespace neonpool::detail::NEONPOOL_ISA

@@ -18,10 +18,10 @@ namespace {
 constexpr const Kernel* kTable[] = {
     ROW(UNPOOL_TILED, kUnpoolTiled)      // unpooling from windows that tile the output
     ROW(UNPOOL_SCATTER, kUnpoolScatter)  // all other unpooling
-    ROW(NHWC_TINY, kNhwcTiny)            // a handful of taps in all
+    ROW(TINY, kNhwcTiny)                 // small items, where set-up would cost more than the taps
+    ROW(TINY, kNchwTiny)
     ROW(ARGMAX_LINES, kArgmaxLines)      // max with indices: global, and other long windows
     ROW(NHWC_FOLD, kNhwcFold)            // global, few channels
-    ROW(GATHER, kGather)                 // small planes that fill vectors badly
     ROW(NHWC_SCAN, kNhwcScan)            // large max windows at stride 1
     ROW(NHWC_3X3, kNhwc3x3)              // 3x3 at stride 1 or 2
     ROW(NHWC_3X3, kNhwc2x2)              // 2x2 at stride 1

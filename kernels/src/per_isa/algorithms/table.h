@@ -9,8 +9,8 @@ namespace neonpool::detail::NEONPOOL_ISA {
 
 extern const Kernel kUnpoolTiled, kUnpoolScatter, kArgmaxLines, kArgmax;
 extern const Kernel kNhwcFold, kNhwcScan, kNhwc3x3, kNhwc2x2, kNhwcPasses, kNhwcTiny, kNhwcDirect;
-extern const Kernel kNchwLines, kNchwStrided, kNchwPacked;
-extern const Kernel kGather, kLadder, kSeparable, kRows;
+extern const Kernel kNchwLines, kNchwStrided, kNchwPacked, kNchwTiny;
+extern const Kernel kLadder, kSeparable, kRows;
 extern const KernelSet kKernelSet;
 
 void finish_tile(const Job& job, const Epilogue& epilogue);
@@ -70,6 +70,20 @@ inline bool is_gapless(const Problem& p, const Strides& strides, Int Axis::* ext
   return true;
 }
 
+/// A whole vector may be read from any offset into an item's input that is below this.
+inline Int readable_bytes(const Problem& p) {
+  const bool dense = is_gapless(p, p.input, &Axis::extent, pixel_elements(p)) &&
+                     (p.layout == Layout::nhwc || p.channels == 1 || p.input.c == pixels(p));
+  return dense ? max(p.channels * pixels(p) * p.element_bytes - kVectorBytes + 1, 0) : 0;
+}
+
+/// The windows without padding or overhang, which lie side by side.
+inline Int whole_windows(const Axis& axis) {
+  const Int first = ceil_div(axis.pad_begin, axis.stride);
+  const Series series = first < axis.out ? axis.series(first, axis.out) : Series{};
+  return series.window.count == axis.kernel ? series.length : 0;
+}
+
 /// Whether the axis has one window, which holds every position.
 inline bool is_global(const Axis& axis) {
   return axis.out == 1 && axis.window(0).count == axis.extent;
@@ -78,17 +92,27 @@ inline bool is_global(const Problem& p) {
   return is_global(p.axes[0]) && is_global(p.axes[1]) && is_global(p.axes[2]);
 }
 
-/// Channels first, with windows that hardly overlap and whose lines fill vectors.
-inline bool has_long_lines(const Problem& p) {
+/// Whether each window is a gapless item, or a gapless slice of one, as after a batch was merged.
+inline bool pools_whole_slices(const Problem& p) {
+  const Axis& depth = p.axes[0];
+  Strides strides = p.input;
+  if (depth.kernel == 1)
+    strides.spatial[0] = pixel_elements(p) * p.axes[1].extent * p.axes[2].extent;
+  return (depth.kernel == 1 || is_global(depth)) && is_global(p.axes[1]) && is_global(p.axes[2]) &&
+         is_gapless(p, strides, &Axis::extent, pixel_elements(p));
+}
+
+/// Whether windows hardly overlap, and their lines of whole pixels fill vectors.
+inline bool lines_fill_vectors(const Problem& p) {
   const Axis& width = p.axes[2];
-  if (p.layout != Layout::nchw || width.dilation != 1) return false;
-  if (is_global(p) && is_gapless(p, p.input, &Axis::extent, 1)) return p.taps() >= lanes_of(p);
-  if (p.axes[0].kernel == 1 && is_global(p.axes[1]) && is_global(width) &&
-      p.input.spatial[1] == width.extent && p.taps() >= lanes_of(p)) {
-    return true;
-  }
-  return width.kernel >= kTuning.lines_least_vectors * lanes_of(p) &&
+  const Int vector = pixel_lanes(p);
+  if (width.dilation != 1) return false;
+  if (pools_whole_slices(p)) return p.taps() >= vector;
+  return width.kernel >= kTuning.lines_least_vectors * vector &&
          (width.out == 1 || width.adaptive || width.stride > width.kernel / kTuning.lines_overlap);
+}
+inline bool has_long_lines(const Problem& p) {
+  return p.layout == Layout::nchw && lines_fill_vectors(p);
 }
 
 }  // namespace neonpool::detail::NEONPOOL_ISA

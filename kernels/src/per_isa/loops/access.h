@@ -19,8 +19,9 @@ inline constexpr int kSourceRegisters =
     static_cast<int>(sizeof(Source<R>)) / static_cast<int>(sizeof(typename R::T));
 
 struct Access {
-  Int gap;    ///< Walk::gap, in this tensor.
-  Int lanes;  ///< Walk::lanes.
+  Int gap;          ///< Walk::gap, in this tensor.
+  Int lanes;        ///< Walk::lanes.
+  In whole_before;  ///< See `load_some_step`.
 };
 
 /// Side by side.
@@ -75,7 +76,7 @@ struct Short : Access {
   template <class R>
   NEONPOOL_INLINE auto fetch(const R& reducer, In& from, Int step) const {
     using T = typename R::T;
-    return reducer.lift(load_short<T>(std::exchange(from, from + step), lanes * sizeof(T)));
+    return reducer.lift(load_some_step<T>(from, step, lanes, whole_before));
   }
   template <class T>
   NEONPOOL_INLINE void put(Out& to, Int step, Vecs<T, 1> x) const {
@@ -93,8 +94,7 @@ struct OnePixel : Access {
   }
   template <class T>
   NEONPOOL_INLINE void put(Out& to, Int step, Vecs<T, 1> x) const {
-    const Pixel<T, P> pixel = as<Pixel<T, P>>(x).v[0][0];
-    std::memcpy(std::exchange(to, to + step), &pixel, sizeof(pixel));
+    store_one(std::exchange(to, to + step), as<Pixel<T, P>>(x));
   }
 };
 
@@ -115,8 +115,8 @@ NEONPOOL_INLINE auto fetch_streamed(const From& access, const R& reducer, In& fr
 }
 
 template <class A, int K>
-NEONPOOL_INLINE A access(const Walk<K>& walk, Field field) {
-  return A{{.gap = walk.gap[field], .lanes = walk.lanes}};
+NEONPOOL_INLINE A access(const Walk<K>& walk, Field field, In whole_before = nullptr) {
+  return A{{.gap = walk.gap[field], .lanes = walk.lanes, .whole_before = whole_before}};
 }
 
 }  // namespace neonpool::detail::NEONPOOL_ISA

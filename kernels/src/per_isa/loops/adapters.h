@@ -66,6 +66,21 @@ struct Unordered<CodeMean<kType>> : CodeMean<kType> {
 };
 #endif
 
+/// R for so few lanes that the first register of A holds them all.
+template <class R>
+struct FirstRegister : R {
+  using R::R;
+  template <class X>
+  NEONPOOL_INLINE auto lift(X x) const {
+    return slice<1>(R::lift(x), 0);
+  }
+  NEONPOOL_INLINE auto finish(Vecs<typename R::A, 1> x) const {
+    return R::finish(make<typename R::A, kGrowth<R>>([&](int) { return x.v[0]; }));
+  }
+};
+template <class R>
+using FewLanes = std::conditional_t<kGrowth<R> == 1, R, FirstRegister<R>>;
+
 /// The type that a reducer loads.
 template <class R>
 struct SourceOf {

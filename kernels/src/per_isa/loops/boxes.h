@@ -131,7 +131,12 @@ template <int K>
   };
   box.channels = {.count = job.tile.channels.size(),
                   .step = steps(large.c * size, small.c * size, p.index.c, p.flat.c * flat)};
-  along(along, 0, box.channels.step * job.tile.channels.begin + steps(0, 0, 0, job.first_label));
+  // Most problems have no depth, and the box is already that of none.
+  const Axis& depth = p.axes[0];
+  const bool deep = depth.extent > 1 || depth.out > 1 || depth.kernel > 1 || depth.pad_begin > 0;
+  box.windows[0] = {.first = 0, .count = 1, .skipped = 0, .divisor = 1};
+  along(along, deep ? 0 : 1,
+        box.channels.step * job.tile.channels.begin + steps(0, 0, 0, job.first_label));
 }
 
 /// The same without the empty windows, which the epilogue fills.

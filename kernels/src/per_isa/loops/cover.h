@@ -31,7 +31,13 @@ Nest<K> along_width(const Box<K>& box) {
           .loops = {box.outputs[1], box.outputs[0], box.channels}};
 }
 
-/// The same with a whole pixel in each lane, for either layout.
+/// With the lanes along whichever of the two is contiguous.
+template <int K>
+Nest<K> along_memory(const Problem& p, const Box<K>& box) {
+  return p.layout == Layout::nhwc ? along_channels(box) : along_width(box);
+}
+
+/// Along the width with a whole pixel in each lane, for either layout.
 template <int K>
 Nest<K> along_pixels(const Problem& p, const Box<K>& box) {
   Nest<K> nest = along_width(box);
@@ -108,6 +114,14 @@ constexpr Sweeps<Pattern, K> without_blocks(Int lanes,
                                             void (*sweep)(const Walk<K>&, const Pattern&)) {
   return {.lanes = lanes, .block = 1, .blocks = sweep, .single = sweep};
 }
+
+/// The arguments of `cover_any`.
+template <class Pattern, int K>
+struct Work {
+  Sweeps<Pattern, K> sweeps;
+  Pattern pattern;
+  Nest<K> nest;
+};
 
 /// Joins loops that continue each other, and moves those that run once to the outside.
 template <int K>

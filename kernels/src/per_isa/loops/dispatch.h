@@ -115,4 +115,13 @@ auto with_pixel(const Problem& p, F f) {
   return f.template operator()<1>();
 }
 
+/// Calls `f.operator()<R, P>()` with both. L2 has no loops for small blocks.
+template <class F>
+auto with_reducer_and_pixel(const Problem& p, F f) {
+  return with_reducer(p, [&]<class R>() {
+    return with_pixel<typename R::T>(
+        p, [&]<int P>() { return f.template operator()<R, R::kOp == Op::l2 ? 1 : P>(); });
+  });
+}
+
 }  // namespace neonpool::detail::NEONPOOL_ISA

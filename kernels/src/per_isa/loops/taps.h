@@ -12,6 +12,8 @@ struct Taps {
   Scaling scaling;
   Int count = 0;
   const Int* hops = nullptr;
+  /// From the first so many bytes of the input, a tap of less than a vector may read a whole one.
+  Int readable = 0;
 };
 
 /// Lists the taps of three nested loops, outermost first, in room for as many Ints. Returns their
@@ -83,11 +85,11 @@ inline constexpr bool kLight = kUnrolled<R> || (kTuning.unrolls && kGrowth<R> ==
 template <class R, class From, class To>
 NEONPOOL_FLATTEN void sweep_listed(const Walk<2>& walk, const Taps& taps) {
   const R reducer(taps.scaling);
-  auto from = access<From>(walk, kLarge);
+  auto from = access<From>(walk, kLarge, taps.input + taps.readable);
   auto to = access<To>(walk, kSmall);
   Loop<2> inner = walk.inner;
-  const bool lone = taps.count == 1, odd = taps.count % 2 == 1;
-  const Int *pairs = taps.hops + 2, *end = taps.hops + taps.count / 2 * 2,
+  const bool lone = taps.count == 1, odd = (taps.count & 1) != 0;
+  const Int *pairs = taps.hops + 2, *end = taps.hops + (taps.count & ~1),
             *last = taps.hops + taps.count;
   const Int first_hop = taps.hops[0], second_hop = taps.hops[lone ? 0 : 1];
   const In input = taps.input;
@@ -139,6 +141,11 @@ inline constexpr Sweeps<Taps> kTapSweeps = [] {
     sweeps.spread = sweep<R, Spread<kBlock>, Spread<kBlock>, Sizes...>;
   return sweeps;
 }();
+
+/// The loop for one pixel of P elements at a time.
+template <class R, int P>
+inline constexpr Sweeps<Taps> kPixelSweeps =
+    without_blocks(1, sweep_listed<FewLanes<R>, OnePixel<P>, OnePixel<P>>);
 
 /// The largest window that is listed on the stack.
 inline constexpr Int kMostListedTaps = kShortSumTaps;

@@ -86,6 +86,13 @@ NEONPOOL_INLINE Vec<s16> multiply_q15(Vec<s16> a, Vec<s16> b) {
   return Vec<s16>(_mm256_mulhrs_epi16(__m256i(a), __m256i(b)));
 }
 
+/// A shuffle gives zero where the top bit of the order is set.
+NEONPOOL_INLINE Picked pick_bytes(In from, Picked order) {
+  const auto* halves = reinterpret_cast<const __m128i*>(from);
+  return Picked(_mm_shuffle_epi8(_mm_loadu_si128(halves), __m128i(order + 0x70)) |
+                _mm_shuffle_epi8(_mm_loadu_si128(halves + 1), __m128i(order - 0x10)));
+}
+
 class Lookup {
  public:
   explicit Lookup(const u8* table) : table_(table) {}

@@ -81,6 +81,10 @@ using Vec = typename Register<E>::Type;
 template <class E>
 inline constexpr int kLanes = kVectorBytes / static_cast<int>(sizeof(E));
 
+/// What `pick_bytes` gives. No instruction of AVX2 picks from across a wider register.
+inline constexpr int kPickedBytes = 16;
+using Picked [[gnu::vector_size(kPickedBytes)]] = u8;
+
 /// The unsigned and the signed integer of so many bytes.
 template <std::size_t Bytes>
 using Unsigned = std::conditional_t<

@@ -281,10 +281,17 @@ void check_memory() {
   const auto at = Memory<E>::at;
   In from = memory.in();
   const Vecs<E, 1> x = load<E, 1>(from);
-  expect_lanes("load_one_step", load_one_step<E>(from, sizeof(E)), [&](int) { return at(0); });
+  expect_lanes("load_one_step", load_one_step<E>(from, sizeof(E)), at, 1);
+  store_one(memory.out(), x);
+  memory.expect_stored("store_one", 1, at);
   expect(from == memory.in() + sizeof(E), "load_one_step's step", sizeof(E), 0);
   for (int count = 1; count <= kLanes<E>; ++count) {
     expect_lanes("load_short", load_short<E>(memory.in(), count * sizeof(E)), at, count);
+    for (const In whole_before : {memory.in(), memory.in() + 1}) {
+      from = memory.in();
+      expect_lanes("load_some_step", load_some_step<E>(from, 1, count, whole_before), at, count);
+      expect(from == memory.in() + 1, "load_some_step's step", sizeof(E), 0);
+    }
     store_short(memory.out(), x, count * sizeof(E));
     memory.expect_stored("store_short", count, at);
     for (const int gap : {1, 3}) {
@@ -295,6 +302,18 @@ void check_memory() {
       memory.expect_stored("scatter", count * gap,
                            [&](int i) { return i % gap == 0 ? at(i / gap) : 0; });
     }
+  }
+}
+
+void check_picking() {
+  Memory<u8> memory;
+  for (int first = 0; first < 2 * kPickedBytes; ++first) {
+    const auto source = [&](int i) { return (first + 5 * i) % (2 * kPickedBytes); };
+    Picked order{};
+    for (int i = 0; i < kPickedBytes; ++i) order[i] = static_cast<u8>(source(i));
+    const Picked picked = native::pick_bytes(memory.in(), order);
+    for (int i = 0; i < kPickedBytes; ++i)
+      expect(picked[i] == Memory<u8>::at(source(i)), "pick_bytes", 1, i);
   }
 }
 
@@ -314,7 +333,7 @@ extern constinit const SimdCheck kChecks[kSimdChecks] = {
     {"codes", all_of<check_codes>},
     {"floats", all_of<check_floats>},
     {"halves", all_of<check_halves>},
-    {"memory", all_of<check_memory<u8>, check_memory<u16>, check_memory<u32>>},
+    {"memory", all_of<check_memory<u8>, check_memory<u16>, check_memory<u32>, check_picking>},
 };
 
 void load_vector(const void* from) {

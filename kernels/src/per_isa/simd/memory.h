@@ -121,16 +121,23 @@ NEONPOOL_INLINE Vecs<E, N> load_split_step(In& from, Int step) {
 #endif
 }
 
-/// One element, in every lane.
+/// One element, in the first lane.
 template <class E>
 NEONPOOL_INLINE Vecs<E, 1> load_one_step(In& from, Int step) {
-#if NEONPOOL_NEON && NEONPOOL_POST_INDEX
-  return native::load_one_step<E>(from, step);
-#else
-  E element;
-  std::memcpy(&element, std::exchange(from, from + step), sizeof(E));
-  return splat<E>(element);
+  const In at = std::exchange(from, from + step);
+#if NEONPOOL_NEON
+  if constexpr (!NEONPOOL_SANITIZED) return {{native::load_one<E>(at)}};
 #endif
+  E element;
+  std::memcpy(&element, at, sizeof(E));
+  return splat<E>(element);
+}
+
+/// The first lane.
+template <class E, int N>
+NEONPOOL_INLINE void store_one(Out to, Vecs<E, N> x) {
+  const E element = x.v[0][0];
+  std::memcpy(to, &element, sizeof(E));
 }
 
 /// The reverse of `load_split`, for 2 or 4 registers.
@@ -185,6 +192,16 @@ NEONPOOL_INLINE Vecs<E, 1> load_short(In from, Int bytes) {
   return load<E, 1>(buffer);
 }
 
+/// The same for the first `lanes`. From below `whole_before` it reads a whole register, which is
+/// faster.
+template <class E>
+NEONPOOL_INLINE Vecs<E, 1> load_some_step(In& from, Int step, Int lanes, In whole_before) {
+  if (from < whole_before) [[likely]] {
+    return load_step<E, 1>(from, step);
+  }
+  return load_short<E>(std::exchange(from, from + step), lanes * sizeof(E));
+}
+
 /// Whole registers, or the first `lanes` of a single one.
 template <class E, int N>
 NEONPOOL_INLINE Vecs<E, N> load_up_to(In from, Int lanes) {
@@ -196,6 +213,10 @@ NEONPOOL_INLINE Vecs<E, N> load_up_to(In from, Int lanes) {
 
 template <class E, int N>
 NEONPOOL_INLINE void store_short(Out to, Vecs<E, N> x, Int bytes) {
+  if (N == 1 && bytes == kVectorBytes / 2) {
+    std::memcpy(to, &x, kVectorBytes / 2);
+    return;
+  }
   std::byte buffer[N * kVectorBytes];
   store_each(buffer, x);
   copy_short<std::bit_ceil(unsigned{N}) * kVectorBytes / 2>(to, buffer, bytes);
@@ -204,7 +225,6 @@ NEONPOOL_INLINE void store_short(Out to, Vecs<E, N> x, Int bytes) {
 /// `count` elements that lie `gap` bytes apart; the other lanes are unspecified.
 template <class E>
 NEONPOOL_INLINE Vecs<E, 1> gather(In from, Int gap, Int count) {
-  if (gap == sizeof(E) && 2 * count == kLanes<E>) return load_short<E>(from, kVectorBytes / 2);
   std::byte buffer[kVectorBytes] = {};
   for (Int i = 0; i < count; ++i) std::memcpy(buffer + i * sizeof(E), from + i * gap, sizeof(E));
   return load<E, 1>(buffer);
@@ -215,10 +235,6 @@ NEONPOOL_INLINE void scatter(Out to, Int gap, Int count, Vecs<E, N> x) {
   if (gap == sizeof(E) && count == N * kLanes<E>) return store(to, x);
   std::byte buffer[N * kVectorBytes];
   store(buffer, x);
-  if (gap == sizeof(E) && 2 * count == N * kLanes<E>) {
-    std::memcpy(to, buffer, sizeof(buffer) / 2);
-    return;
-  }
   for (Int i = 0; i < count; ++i) std::memcpy(to + i * gap, buffer + i * sizeof(E), sizeof(E));
 }
 

@@ -88,6 +88,10 @@ NEONPOOL_INLINE Vec<s32> round(Vec<float> x) { return vcvtnq_s32_f32(x); }
 
 NEONPOOL_INLINE Vec<s16> multiply_q15(Vec<s16> a, Vec<s16> b) { return vqrdmulhq_s16(a, b); }
 
+NEONPOOL_INLINE Picked pick_bytes(In from, Picked order) {
+  return vqtbl2q_u8(vld1q_u8_x2(reinterpret_cast<const u8*>(from)), order);
+}
+
 /// The whole table stays in 16 registers.
 class Lookup {
  public:

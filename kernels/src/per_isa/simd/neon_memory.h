@@ -49,6 +49,18 @@ NEONPOOL_INLINE Vec<E> load_alone(In from, Int offset) {
   return x;
 }
 
+/// Into the first lane. The compiler would also fill the others, which takes a vector pipe.
+template <class E>
+NEONPOOL_INLINE Vec<E> load_one(In from) {
+  const auto& stored = *reinterpret_cast<const std::byte(*)[sizeof(E)]>(from);
+  Vec<E> x;
+  if constexpr (sizeof(E) == 1) asm("ldr %b0, %1" : "=w"(x) : "Q"(stored));
+  if constexpr (sizeof(E) == 2) asm("ldr %h0, %1" : "=w"(x) : "Q"(stored));
+  if constexpr (sizeof(E) == 4) asm("ldr %s0, %1" : "=w"(x) : "Q"(stored));
+  if constexpr (sizeof(E) == 8) asm("ldr %d0, %1" : "=w"(x) : "Q"(stored));
+  return x;
+}
+
 // ld1 and st1 can add a register to their address afterwards. Clang finds that form and GCC does
 // not, so GCC is given the instruction.
 // The statements clobber all memory because GCC 12 drops calls that store only through an operand.
@@ -108,16 +120,6 @@ NEONPOOL_INLINE Vecs<E, N> load_split_step(In& from, Int step) {
   return from_tuple<E, N>(x);
 }
 
-template <class E>
-NEONPOOL_INLINE Vecs<E, 1> load_one_step(In& from, Int step) {
-  show_load<sizeof(E)>(from);
-  Vec<E> x;
-  if constexpr (sizeof(E) == 1) NEONPOOL_LOAD("ld1r {%0.16b}");
-  if constexpr (sizeof(E) == 2) NEONPOOL_LOAD("ld1r {%0.8h}");
-  if constexpr (sizeof(E) == 4) NEONPOOL_LOAD("ld1r {%0.4s}");
-  if constexpr (sizeof(E) == 8) NEONPOOL_LOAD("ld1r {%0.2d}");
-  return {{x}};
-}
 #undef NEONPOOL_LOAD
 
 template <class E, int N>

@@ -78,6 +78,11 @@ NEONPOOL_INLINE Vec<s32> round(Vec<float> x) {
   return by_lane<s16>([&](int i) { return (a[i] * b[i] + 0x4000) >> 15; });
 }
 
+/// Byte i is `from[order[i]]`, out of 2 * kPickedBytes, all of which it may read.
+NEONPOOL_INLINE Picked pick_bytes(In from, Picked order) {
+  return by_lane<u8>([&](int i) { return from[order[i]]; });
+}
+
 /// A map from bytes to bytes.
 class Lookup {
  public:
