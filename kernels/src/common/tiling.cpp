@@ -94,6 +94,21 @@ bool is_balanced(const Problem& problem, const Tiling& tiling, Int parts) {
   return least > 0 && most - least <= least / 4;
 }
 
+bool is_balanced(const Problem& problem, const Tiling& tiling) {
+  return is_balanced(problem, tiling, wanted_parts(problem)) &&
+         is_balanced(problem, tiling, kFewParts);
+}
+
+/// Cuts the outermost extents further until the parts are even, or until there are `most` tiles.
+Tiling evened(const Problem& problem, Tiling tiling, Int most) {
+  for (Cut* cut : outermost_first(problem, tiling)) {
+    while (cut->pieces < cut->extent / cut->granule && tiling.count() < most &&
+           !is_balanced(problem, tiling))
+      ++cut->pieces;
+  }
+  return tiling;
+}
+
 /// How many tiles a batch item should become.
 Int wanted_tiles(const Problem& problem) {
   // Each tile costs some hundreds of instructions, which sets the smallest that pays. The largest
@@ -121,13 +136,16 @@ Int wanted_parts(const Problem& problem) {
 }
 
 void balance(const Problem& problem, Tiling& tiling) {
-  const Int parts = wanted_parts(problem);
-  if (parts == 1 || problem.tile_bytes > 0) return;
-  for (Cut* cut : outermost_first(problem, tiling)) {
-    while (!is_balanced(problem, tiling, parts) || !is_balanced(problem, tiling, kFewParts)) {
-      if (cut->pieces >= cut->extent / cut->granule) break;
-      ++cut->pieces;
-    }
+  if (wanted_parts(problem) == 1 || problem.tile_bytes > 0) return;
+  const Tiling given = tiling;
+  tiling = evened(problem, given, INT64_MAX);
+  // Some counts of rows are never even, and halving another extent then saves many tiles.
+  for (int i = 0; i < 4; ++i) {
+    Tiling other = given;
+    Cut& cut = *outermost_first(problem, other)[i];
+    cut.split(2 * cut.pieces);
+    other = evened(problem, other, tiling.count());
+    if (other.count() < tiling.count() && is_balanced(problem, other)) tiling = other;
   }
 }
 

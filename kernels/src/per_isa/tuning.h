@@ -35,6 +35,10 @@ struct Tuning {
   /// nhwc_3x3: whether one load brings four pixels of one vector each.
   bool loads_four_pixels = false;
 
+  /// wide_rows: a row needs so many vectors, and so many for each output at its borders, which go
+  /// one at a time. Windows that do not slide are read tap by tap, up to this size.
+  Int wide_least_vectors = 2, wide_vectors_per_border = 2, wide_most_taps = 8;
+
   /// nhwc_fold: from this many vectors of channels on, a pixel fills its blocks well enough alone.
   Int fold_channel_vectors = 8;
   /// With channels first, this many planes fill the four sums of nchw_lines, and fewer are

@@ -85,8 +85,10 @@ class Argmax {
       };
       // Two taps to a turn, so that the old and the new maximum swap registers and none is copied.
       const Int* hop = hops + 1;
-      if (((end - hop) & 1) != 0) take(*hop++);
-      for (; hop != end; hop += 2) {
+      constexpr bool kSingly = kFrom == Spacing::narrow;  // Its loads have too much code.
+      while (kSingly && hop != end) take(*hop++);
+      if (!kSingly && ((end - hop) & 1) != 0) take(*hop++);
+      for (; !kSingly && hop != end; hop += 2) {
         const Int a = hop[0], b = hop[1];
         take(a);
         take(b);
@@ -101,23 +103,35 @@ class Argmax {
   NEONPOOL_FLATTEN static void sweep_2x2(const Walk<4>& walk, const IndexedTaps& given) {
     IndexedTaps pattern = given;
     const Int right = pattern.taps[2].step[kLarge], down = pattern.taps[1].step[kLarge];
-    // Lanes of 32 bits take the labels themselves.
-    constexpr bool kNumbered = sizeof(T) < 4;
-    Vecs<Number, 1> second = splat<Number>(kNumbered ? 1 : pattern.taps[2].step[kLabel]);
-    Vecs<Number, 1> third = splat<Number>(kNumbered ? 2 : pattern.taps[1].step[kLabel]);
-    Vecs<Number, 1> fourth = second + third;
+    const auto second = static_cast<u32>(pattern.taps[2].step[kLabel]),
+               third = static_cast<u32>(pattern.taps[1].step[kLabel]), fourth = second + third;
     Highest highest{};
     for_each_block(walk, pattern, [&](In& window, Int step) {
       auto [a, b] = fetch_two(window, right, down);
       auto [c, d] = fetch_two(window, right, step - down);
       Values best = R::merge(R::merge(a, b), R::merge(c, d));
       if constexpr (R::kNative) highest = R::merge(highest, collapse<R>(best));
-      auto winner = select(same_bits(c, best), third, fourth);
-      winner = select(same_bits(b, best), second, winner);
-      winner = select(same_bits(a, best), splat<Number>(0), winner);
-      return Maximum{
-          .best = best,
-          .label = kNumbered ? pattern.labels.of_numbers(widen<u32>(winner)) : widen<u32>(winner)};
+      Mask<T, U> is_a = same_bits(a, best), is_b = same_bits(b, best), is_c = same_bits(c, best);
+      // A label is chosen in pieces as narrow as the values, as many as it has.
+      const auto piece = [&](int shift) {
+        const auto of = [&](u32 label) {
+          return splat<Number>(static_cast<Number>(label >> shift));
+        };
+        return select(is_a, of(0), select(is_b, of(second), select(is_c, of(third), of(fourth))));
+      };
+      const auto half = [&](int shift) {
+        if constexpr (sizeof(T) == 1) {
+          return widen<u32>(as<u16>(zip(piece(shift), piece(shift + 8))));
+        } else {
+          return widen<u32>(piece(shift));
+        }
+      };
+      Vecs<u32, kWords> label =
+          sizeof(T) == 1 && fourth <= UINT8_MAX ? widen<u32>(piece(0)) : half(0);
+      if (sizeof(T) < 4 && fourth > UINT16_MAX) [[unlikely]] {
+        label = label + (half(16) << 16);
+      }
+      return Maximum{.best = best, .label = label};
     });
     report_nan(highest, given);
   }

@@ -1,10 +1,14 @@
-// The inner loops of nhwc_direct, which other kernels use for their borders.
+// The inner loops of nhwc_direct, which other kernels use for their borders and their scripts.
 #pragma once
 
 #include "kernels/src/per_isa/loops/taps.h"
 
 namespace neonpool::detail::NEONPOOL_ISA {
 
-const Sweeps<Taps>& direct_sweeps(const Problem& p);
+/// The loops for a box of at most kMostListedTaps taps, with as many lanes as lie side by side.
+/// It lists the taps in `hops`.
+Work<Taps, 2> direct_work(const Job& job, const Box<2>& box, Int* hops);
+
+void pool_directly(const Job& job, const Box<2>& box);
 
 }  // namespace neonpool::detail::NEONPOOL_ISA

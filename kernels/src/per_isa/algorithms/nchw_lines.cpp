@@ -15,14 +15,26 @@ struct Lines {
   Loop<2> rows, planes;
 };
 
+/// The same line of four windows.
+struct Four {
+  In at[4];
+};
+
+/// For lines shorter than a vector, as at a border.
+[[gnu::noinline, gnu::cold]] Four copy_short_lines(Out to, Four lines, Int bytes) {
+  std::memset(to, 0, 4 * kVectorBytes);
+  for (In& line : lines.at) {
+    std::memcpy(to, line, bytes);
+    line = std::exchange(to, to + kVectorBytes);
+  }
+  return lines;
+}
+
 template <class R, class Whole>
 class LineSums {
   using T = typename R::T;
   using Sums = Vecs<typename Whole::A, 4>;
   using Partials = Vecs<typename R::A, 4>;
-  struct Four {
-    In at[4];
-  };
   static constexpr int kWidth = kLanes<T>;
   /// The most vectors whose sum fits in one register of partial sums.
   static constexpr Int kChunk =
@@ -32,26 +44,20 @@ class LineSums {
   NEONPOOL_FLATTEN static void sweep(const Walk<2>& walk, const Lines& lines) {
     LineSums self(lines);
     Whole whole(lines.scaling);
-    const Int gap = walk.gap[kLarge], count = walk.lanes;
-
-    const Int line_count = lines.rows.count * lines.planes.count;
-    // The last four windows overlap those before them, and fewer than four repeat the first.
-    const Int last = max(count - 4, 0);
-    const Int second = count > 1 ? gap : 0, third = count > 2 ? 2 * gap : 0,
-              fourth = count > 3 ? 3 * gap : 0;
+    const Int count = walk.lanes;
+    // Windows go in fours. Those that fill the last four repeat the last window.
+    Int starts[kWidth];
+    for (int w = 0; w < kWidth; ++w) starts[w] = min(w, count - 1) * walk.gap[kLarge];
     std::byte sums[kWidth * kVectorBytes];
     if (count < kWidth) std::memset(sums, 0, sizeof(sums));
     for_each_line(walk, [&](Offsets<2> at) {
       for (Int i = walk.inner.count; i != 0; --i, at = at + walk.inner.step) {
-        for (Int next = 0; next < count; next += 4) {
-          const Int w = min(next, last);
-          const In first = lines.input + at[kLarge] + w * gap;
-          const auto line = [&](Int offset) {
-            const In from = first + offset;
-            return self.line({{from, from + second, from + third, from + fourth}});
-          };
-          store_each(sums + w * kVectorBytes, merge_lines(line_count, lines, line));
-        }
+        bool further = false;
+        for_each_line(Walk<2>{.origin = at, .middle = lines.rows, .outer = lines.planes},
+                      [&](Offsets<2> line) {
+                        self.add_lines(lines.input + line[kLarge], starts, count, sums,
+                                       std::exchange(further, true));
+                      });
         Vecs<T, 1> results = whole.finish(across_lanes(load<typename Whole::A, kWidth>(sums)));
         scatter(lines.output + at[kSmall], walk.gap[kSmall], count, results);
       }
@@ -60,7 +66,10 @@ class LineSums {
 
  private:
   NEONPOOL_INLINE explicit LineSums(const Lines& lines)
-      : reducer_(lines.scaling), neutral_(splat<T>(reducer_.neutral())), bytes_(lines.bytes) {
+      : reducer_(lines.scaling),
+        neutral_(splat<T>(reducer_.neutral())),
+        bytes_(lines.bytes),
+        last_(max(bytes_ - kVectorBytes, 0)) {
     using S = Signed<sizeof(T)>;
     const Int tail = (bytes_ - 1) % kVectorBytes / sizeof(T) + 1;
     Vecs<S, 1> lane = iota<S>();
@@ -74,7 +83,7 @@ class LineSums {
     if constexpr (X::kCount == kGrowth<Whole>) {
       return x;
     } else {
-      return across_lanes(Whole::merge(alternate<0>(x), alternate<1>(x)));
+      return across_lanes(merge_pairs<Whole>(x));
     }
   }
 
@@ -106,20 +115,19 @@ class LineSums {
   NEONPOOL_INLINE Sums line(Four four) const {
     auto& at = four.at;
     const auto masked = [&](Vecs<T, 1> x) { return select(unseen_, x, neutral_); };
-    if (bytes_ < kVectorBytes) {
-      return total(each([&](int j) { return masked(load_short<T>(at[j], bytes_)); }));
+    std::byte copies[4 * kVectorBytes];
+    if (bytes_ < kVectorBytes) [[unlikely]] {
+      four = copy_short_lines(copies, four, bytes_);
     }
-
-    Partials partials =
-        each([&](int j) { return masked(load<T, 1>(at[j] + bytes_ - kVectorBytes)); });
+    Partials partials = each([&](int j) { return masked(load_each<T, 1>(at[j], last_)); });
+    Int done = 0;
     auto add = [&](Int vectors) {
-      for (Int i = kLight<R> ? vectors >> 2 : 0; i != 0; --i) {
-        partials = with_each(partials,
-                             [&](int j) { return load_each_step<T, 4>(at[j], 4 * kVectorBytes); });
+      const Int end = done + vectors * kVectorBytes;
+      for (; kLight<R> && done + 4 * kVectorBytes <= end; done += 4 * kVectorBytes) {
+        partials = with_each(partials, [&](int j) { return load_each<T, 4>(at[j], done); });
       }
-      for (Int i = kLight<R> ? vectors & 3 : vectors; i != 0; --i) {
-        partials =
-            with_each(partials, [&](int j) { return load_each_step<T, 1>(at[j], kVectorBytes); });
+      for (; done != end; done += kVectorBytes) {
+        partials = with_each(partials, [&](int j) { return load_each<T, 1>(at[j], done); });
       }
     };
     Int left = (bytes_ - 1) / kVectorBytes;
@@ -136,27 +144,20 @@ class LineSums {
     }
   }
 
-  template <class F>
-  NEONPOOL_INLINE static Sums merge_lines(Int count, const Lines& lines, F line) {
-    Sums sums{};
-    for (Int i = 0, offset = 0;;) {
-      Sums next = line(offset);
-      if (i > 0) [[unlikely]] {
-        next = Whole::merge(sums, next);
-      }
-      if (++i == count) [[likely]] {
-        return next;
-      }
-      sums = next;
-      offset = i / lines.rows.count * lines.planes.step[kLarge] +
-               i % lines.rows.count * lines.rows.step[kLarge];
+  NEONPOOL_INLINE void add_lines(In from, const Int* starts, Int count, Out sums,
+                                 bool further) const {
+    for (const Int* const end = starts + count; starts < end;
+         starts += 4, sums += 4 * kVectorBytes) {
+      Sums next = line({{from + starts[0], from + starts[1], from + starts[2], from + starts[3]}});
+      if (further) next = Whole::merge(load<typename Whole::A, 4>(sums), next);
+      store_each(sums, next);
     }
   }
 
   R reducer_;
   Vecs<T, 1> neutral_;
   Mask<T, 1> unseen_;
-  Int bytes_;
+  Int bytes_, last_;  ///< Of a line, and where its last vector starts.
 };
 
 void pool_lines(const Job& job, Sweeps<Lines>::Sweep sweep, const Box<2>& box) {

@@ -20,6 +20,14 @@ struct RowOfTaps : Access {
       auto front = RowOfTaps<K, S, U / 2, P>{}.fetch(reducer, from, U / 2 * S * kVectorBytes);
       return join(
           front, RowOfTaps<K, S, U / 2, P>{}.fetch(reducer, from, step - U / 2 * S * kVectorBytes));
+    } else if constexpr (S == 2 && P == 1) {
+      constexpr Int kShift = (K - S) * sizeof(T);
+      auto row = lift_pairs(reducer, load_step<T, 2>(from, K > S ? kShift : step));
+      if constexpr (K == 3)
+        row = R::merge(row, reducer.lift(alternate<1>(load_step<T, 2>(from, step - kShift))));
+      if constexpr (K == 4)
+        row = R::merge(row, lift_pairs(reducer, load_step<T, 2>(from, step - kShift)));
+      return row;
     } else {
       constexpr Int kShift = (K - S) * P * sizeof(T);
       Vecs<T, S> taps = as<T>(load_split_step<Pixel<T, P>, S>(from, K > S ? kShift : step));
@@ -69,7 +77,7 @@ constexpr StridedSweeps kSweeps = [] {
                  .block = kBlock<R>,
                  .blocks = sweep_sliding<R, RowOfTaps<3, 2, kBlock<R>, P>, Packed<kBlock<R>>, 1, 2>,
                  .single = sweep_sliding<R, RowOfTaps<3, 2, 1, P>, Packed<1>, 1, 2>},
-      .border = kPixelSweeps<R, P>,
+      .border = without_blocks(1, kPixelSweep<R, P>),
       .shared_border =
           without_blocks(1, sweep_sliding<FewLanes<R>, OnePixel<P>, OnePixel<P>, 2, 2>),
   };

@@ -21,17 +21,16 @@ constexpr Sweeps<Taps> kSweeps = [] {
   return sweeps;
 }();
 
-}  // namespace
-
-const Sweeps<Taps>& direct_sweeps(const Problem& p) {
-  return *with_reducer(p, []<class R>() { return &kSweeps<Unordered<R>>; });
+/// For `together` lanes, which fill no vector.
+template <class R>
+Sweeps<Taps> short_sweeps(Int together) {
+  const bool few = together <= kLanes<typename R::A>;
+  return without_blocks(kLanes<typename R::T>, few ? sweep_listed<FewLanes<R>, Short, Short>
+                                                   : sweep_listed<R, Short, Short>);
 }
 
-namespace {
-
 bool compute(const Job& job) {
-  const Sweeps<Taps>& sweeps = direct_sweeps(job.problem);
-  for_each_real_box(job, [&](const Box<2>& box) { pool_box(job, sweeps, box); });
+  for_each_real_box(job, [&](const Box<2>& box) { pool_directly(job, box); });
   return true;
 }
 
@@ -40,6 +39,35 @@ bool supports(const Problem& p) { return has_small_sums(p) && p.taps() <= kMostL
 Strategy prepare(const Problem& p) { return {.compute = compute, .tiling = vector_tiling(p)}; }
 
 }  // namespace
+
+Work<Taps, 2> direct_work(const Job& job, const Box<2>& box, Int* hops) {
+  const Problem& p = job.problem;
+  Taps taps{.input = job.input,
+            .output = job.output,
+            .scaling = scaling(p, box.real_taps(), box.divisor())};
+  list_taps(taps, box.taps[0], box.taps[1], box.taps[2], hops);
+  Nest<2> nest = along_memory(p, box);
+  if (nest.lanes.count < lanes_of(p)) simplify(nest);
+  const Int together =
+      nest.lanes.step == in_out(p.element_bytes, p.element_bytes) ? nest.lanes.count : 1;
+  if (together >= lanes_of(p))
+    return {*with_reducer(p, []<class R>() { return &kSweeps<Unordered<R>>; }), taps, nest};
+  if (together == 1 || (has_pixel_lanes(p) && together == pixel_elements(p) && p.op != Op::l2)) {
+    const auto pixel = [&]<class R, int P>() {
+      return together == 1 ? kPixelSweep<R, 1> : kPixelSweep<R, P>;
+    };
+    return {without_blocks(1, with_reducer_and_pixel(p, pixel)), taps,
+            together == 1 ? along_longest(box) : along_pixels(p, box)};
+  }
+  taps.readable = readable_bytes(p);
+  return {with_reducer(p, [&]<class R>() { return short_sweeps<R>(together); }), taps, nest};
+}
+
+void pool_directly(const Job& job, const Box<2>& box) {
+  Int hops[kMostListedTaps];
+  const Work<Taps, 2> work = direct_work(job, box, hops);
+  cover_any(work.sweeps, work.pattern, work.nest);
+}
 
 constinit const Kernel kNhwcDirect{
     .name = "nhwc_direct", .ops = kReductions, .supports = supports, .prepare = prepare};

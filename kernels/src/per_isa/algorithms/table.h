@@ -10,7 +10,7 @@ namespace neonpool::detail::NEONPOOL_ISA {
 extern const Kernel kUnpoolTiled, kUnpoolScatter, kArgmaxLines, kArgmax;
 extern const Kernel kNhwcFold, kNhwcScan, kNhwc3x3, kNhwc2x2, kNhwcPasses, kNhwcTiny, kNhwcDirect;
 extern const Kernel kNchwLines, kNchwStrided, kNchwPacked, kNchwTiny;
-extern const Kernel kLadder, kSeparable, kRows;
+extern const Kernel kWideRows, kLadder, kSeparable, kRows;
 extern const KernelSet kKernelSet;
 
 void finish_tile(const Job& job, const Epilogue& epilogue);

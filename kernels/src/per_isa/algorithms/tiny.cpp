@@ -4,7 +4,6 @@
 #include "kernels/src/per_isa/algorithms/costs.h"
 #include "kernels/src/per_isa/algorithms/direct.h"
 #include "kernels/src/per_isa/algorithms/table.h"
-#include "kernels/src/per_isa/loops/dispatch.h"
 #include "kernels/src/per_isa/loops/script.h"
 
 namespace neonpool::detail::NEONPOOL_ISA {
@@ -13,33 +12,7 @@ namespace {
 struct Plain {
   using Pattern = Taps;
   static constexpr int kFields = 2;
-
-  static Work<Taps, 2> work(const Job& job, const Box<2>& box, Int* hops) {
-    const Problem& p = job.problem;
-    Work<Taps, 2> work{.pattern = {.scaling = scaling(p, box.real_taps(), box.divisor()),
-                                   .readable = readable_bytes(p)},
-                       .nest = along_memory(p, box)};
-    list_taps(work.pattern, box.taps[0], box.taps[1], box.taps[2], hops);
-    simplify(work.nest);
-    const Loop<2>& lanes = work.nest.lanes;
-    const Int together = lanes.step == in_out(p.element_bytes, p.element_bytes) ? lanes.count : 1;
-    if (together >= lanes_of(p)) {
-      work.sweeps = direct_sweeps(p);
-    } else if (together == 1) {
-      work.sweeps = with_reducer(p, []<class R>() { return kPixelSweeps<R, 1>; });
-      work.nest = along_longest(box);
-    } else if (has_pixel_lanes(p) && together == pixel_elements(p) && p.op != Op::l2) {
-      work.sweeps = with_reducer_and_pixel(p, []<class R, int P>() { return kPixelSweeps<R, P>; });
-      work.nest = along_pixels(p, box);
-    } else {
-      work.sweeps = with_reducer(p, [&]<class R>() {
-        return without_blocks(lanes_of(p), together <= kLanes<typename R::A>
-                                               ? sweep_listed<FewLanes<R>, Short, Short>
-                                               : sweep_listed<R, Short, Short>);
-      });
-    }
-    return work;
-  }
+  static constexpr auto work = direct_work;
 
   template <class Call>
   static bool run(const Job& job, const Call* call, const Call* end) {

@@ -76,6 +76,15 @@ struct Max {
       return max(a, b);
     }
   }
+#if NEONPOOL_NEON
+  NEONPOOL_INLINE static Vec<A> merge_neighbours(Vec<A> a, Vec<A> b) {
+    if constexpr (kNative) {
+      return native::max_float_of_pairs(a, b);
+    } else {
+      return native::max_of_pairs<A>(a, b);
+    }
+  }
+#endif
   template <int N>
   NEONPOOL_INLINE static Vecs<T, N> finish(Vecs<A, N> x) {
     return as<T>(lift(as<T>(x)));
@@ -87,6 +96,12 @@ struct Sum {
   NEONPOOL_INLINE static Vecs<A, N> merge(Vecs<A, N> a, Vecs<A, N> b) {
     return a + b;
   }
+#if NEONPOOL_NEON
+  template <class V>
+  NEONPOOL_INLINE static V merge_neighbours(V a, V b) {
+    return native::sum_of_pairs<std::remove_cvref_t<decltype(a[0])>>(a, b);
+  }
+#endif
 };
 
 /// Average or L2 of floats. Those of 16 bits are summed in FP32.
@@ -142,6 +157,9 @@ class HalfMean {
   NEONPOOL_INLINE static Vecs<T, N> merge(Vecs<T, N> a, Vecs<T, N> b) {
     return make<T, N>([&](int i) { return native::add_halves(a.v[i], b.v[i]); });
   }
+  NEONPOOL_INLINE static Vec<T> merge_neighbours(Vec<T> a, Vec<T> b) {
+    return native::halves_sum_of_pairs(a, b);
+  }
   template <int N>
   NEONPOOL_INLINE Vecs<T, N> finish(Vecs<T, N> sum) const {
     return make<T, N>([&](int i) { return native::multiply_halves(sum.v[i], factor_.v[0]); });
@@ -159,6 +177,26 @@ NEONPOOL_INLINE Vecs<A, 1> collapse(Vecs<A, N> x) {
     return x;
   } else {
     return collapse<R>(R::merge(slice<N / 2>(x, 0), slice<N / 2>(x, N / 2)));
+  }
+}
+
+/// Merges each pair of neighbouring lanes, which NEON has instructions for.
+template <class R, class A, int N>
+NEONPOOL_INLINE Vecs<A, N / 2> merge_pairs(Vecs<A, N> x) {
+  if constexpr (NEONPOOL_NEON) {
+    return make<A, N / 2>([&](int i) { return R::merge_neighbours(x.v[2 * i], x.v[2 * i + 1]); });
+  } else {
+    return R::merge(alternate<0>(x), alternate<1>(x));
+  }
+}
+
+/// The same for elements.
+template <class R, class T, int N>
+NEONPOOL_INLINE auto lift_pairs(const R& reducer, Vecs<T, N> x) {
+  if constexpr (R::kOp == Op::avg && is_quantized(R::kElements)) {
+    return make<Wider<T>, N>([&](int i) { return native::widen_pairs<T>(x.v[i]); });
+  } else {
+    return merge_pairs<R>(reducer.lift(x));
   }
 }
 

@@ -81,7 +81,7 @@ template <class R>
 inline constexpr bool kLight = kUnrolled<R> || (kTuning.unrolls && kGrowth<R> == 1);
 
 /// For windows of any size: one pointer hops from tap to tap, and if they are light, two taps to a
-/// turn.
+/// turn. `Short` has too much code for that.
 template <class R, class From, class To>
 NEONPOOL_FLATTEN void sweep_listed(const Walk<2>& walk, const Taps& taps) {
   const R reducer(taps.scaling);
@@ -101,7 +101,7 @@ NEONPOOL_FLATTEN void sweep_listed(const Walk<2>& walk, const Taps& taps) {
     do {
       In tap = std::exchange(window, window + inner.step[kLarge]);
       auto result = from.fetch(reducer, tap, first_hop);
-      if constexpr (!kLight<R>) {
+      if constexpr (!kLight<R> || std::is_same_v<From, Short>) {
         for (const Int* hop = pairs - 1; hop != last; ++hop)
           result = R::merge(result, from.fetch(reducer, tap, *hop));
       } else if (!lone) [[likely]] {
@@ -144,20 +144,9 @@ inline constexpr Sweeps<Taps> kTapSweeps = [] {
 
 /// The loop for one pixel of P elements at a time.
 template <class R, int P>
-inline constexpr Sweeps<Taps> kPixelSweeps =
-    without_blocks(1, sweep_listed<FewLanes<R>, OnePixel<P>, OnePixel<P>>);
+inline constexpr auto kPixelSweep = sweep_listed<FewLanes<R>, OnePixel<P>, OnePixel<P>>;
 
 /// The largest window that is listed on the stack.
 inline constexpr Int kMostListedTaps = kShortSumTaps;
-
-/// Pools one box of at most kMostListedTaps taps, with the lanes along its channels.
-inline void pool_box(const Job& job, const Sweeps<Taps>& sweeps, const Box<2>& box) {
-  Int hops[kMostListedTaps];
-  Taps taps{.input = job.input,
-            .output = job.output,
-            .scaling = scaling(job.problem, box.real_taps(), box.divisor())};
-  list_taps(taps, box.taps[0], box.taps[1], box.taps[2], hops);
-  cover(sweeps, taps, along_channels(box));
-}
 
 }  // namespace neonpool::detail::NEONPOOL_ISA

@@ -29,11 +29,18 @@ NEONPOOL_INLINE Vec<Wider<E>> widen(Vec<E> x) {
 }
 
 template <class E>
-NEONPOOL_INLINE Vec<Wider<E>> add_pairs(Vec<Wider<E>> sums, Vec<E> x) {
+NEONPOOL_INLINE Vec<Wider<E>> widen_pairs(Vec<E> x) {
+  using Result = Vec<Wider<E>>;
   const __m256i ones = _mm256_set1_epi8(1);
-  const __m256i pairs = std::is_signed_v<E> ? _mm256_maddubs_epi16(ones, __m256i(x))
-                                            : _mm256_maddubs_epi16(__m256i(x), ones);
-  return Vec<Wider<E>>(_mm256_add_epi16(__m256i(sums), pairs));
+  if constexpr (std::is_same_v<E, u8>) return Result(_mm256_maddubs_epi16(__m256i(x), ones));
+  if constexpr (std::is_same_v<E, s8>) return Result(_mm256_maddubs_epi16(ones, __m256i(x)));
+  if constexpr (std::is_same_v<E, s16>)
+    return Result(_mm256_madd_epi16(__m256i(x), _mm256_set1_epi16(1)));
+}
+
+template <class E>
+NEONPOOL_INLINE Vec<Wider<E>> add_pairs(Vec<Wider<E>> sums, Vec<E> x) {
+  return Vec<Wider<E>>(Vec<u16>(sums) + Vec<u16>(widen_pairs<E>(x)));
 }
 
 /// Bytes widened within each 128-bit half, which is cheaper than `widen`.

@@ -109,13 +109,15 @@ void check_saturate(Vecs<From, 2> x) {
   expect_lanes("truncate", truncate<To>(x), [&](int i) { return lane(x, i); });
 }
 
-/// Only the total is defined.
 template <class E>
-void check_add_pairs(Vecs<E, 1> x) {
-  const Vec<Wider<E>> sums = native::add_pairs<E>(splat<Wider<E>>(3).v[0], x.v[0]);
-  int rest = -3 * kLanes<Wider<E>>;
-  for (int i = 0; i < kLanes<E>; ++i) rest += (i % 2 == 0 ? sums[i / 2] : 0) - lane(x, i);
-  expect(rest == 0, "add_pairs", 1, 0);
+void check_pairs(Vecs<E, 1> x) {
+  using Sums = Vecs<Wider<E>, 1>;
+  const auto sum = [&](int i) { return lane(x, 2 * i) + lane(x, 2 * i + 1); };
+  expect_lanes("widen_pairs", Sums{{native::widen_pairs<E>(x.v[0])}}, sum);
+  if constexpr (sizeof(E) == 1) {
+    expect_lanes("add_pairs", Sums{{native::add_pairs<E>(splat<Wider<E>>(3).v[0], x.v[0])}},
+                 [&](int i) { return 3 + sum(i); });
+  }
 }
 
 void check_codes() {
@@ -131,8 +133,9 @@ void check_codes() {
     check_saturate<s16>(mixed<s32, 2>(seed));
     check_saturate<s8>(x);
     check_saturate<u8>(x);
-    check_add_pairs(mixed<u8, 1>(seed));
-    check_add_pairs(mixed<s8, 1>(seed));
+    check_pairs(mixed<u8, 1>(seed));
+    check_pairs(mixed<s8, 1>(seed));
+    check_pairs(mixed<s16, 1>(seed));
     for (const s16 factor : {0, 3641, 16384, 32767}) {
       expect_lanes("multiply_q15", multiply_q15(x, splat<s16>(factor)),
                    [&](int i) { return (lane(x, i) * factor + 0x4000) >> 15; });

@@ -85,11 +85,12 @@ NEONPOOL_INLINE void store_step(Out& to, Int step, Vecs<E, N> x) {
   to += step;
 }
 
-/// Register i gets elements i, i + N, i + 2N and so on.
+/// Register i gets elements i, i + N, i + 2N and so on. For two, NEON's ld2 is slower than a plain
+/// load and shuffles.
 template <class E, int N>
 NEONPOOL_INLINE Vecs<E, N> load_split(In from) {
 #if NEONPOOL_NEON
-  if constexpr (sizeof(E) < 8 || N == 2) return native::load_split<E, N>(from);
+  if constexpr (sizeof(E) < 8 && N > 2) return native::load_split<E, N>(from);
 #endif
   if constexpr (N == 3) {
     Vecs<E, 3> x = load<E, 3>(from);
@@ -115,10 +116,13 @@ NEONPOOL_INLINE Vecs<E, N> load_split(In from) {
 template <class E, int N>
 NEONPOOL_INLINE Vecs<E, N> load_split_step(In& from, Int step) {
 #if NEONPOOL_NEON && NEONPOOL_POST_INDEX
-  return native::load_split_step<E, N>(from, step);
-#else
-  return load_split<E, N>(std::exchange(from, from + step));
+  if constexpr (N == 3) return native::load_three_split_step<E>(from, step);
 #endif
+  if constexpr (N == 2) {
+    Vecs<E, 2> x = load_step<E, 2>(from, step);
+    return join(alternate<0>(x), alternate<1>(x));
+  }
+  return load_split<E, N>(std::exchange(from, from + step));
 }
 
 /// One element, in the first lane.

@@ -61,6 +61,45 @@ NEONPOOL_INLINE Vec<Wider<E>> widen(Vec<E> x) {
 }
 
 template <class E>
+NEONPOOL_INLINE Vec<Wider<E>> widen_pairs(Vec<E> x) {
+  if constexpr (std::is_same_v<E, u8>) return vpaddlq_u8(x);
+  if constexpr (std::is_same_v<E, s8>) return vpaddlq_s8(x);
+  if constexpr (std::is_same_v<E, s16>) return vpaddlq_s16(x);
+}
+
+/// Each pair of neighbouring lanes, of `a` and then of `b`, merged into one.
+template <class E>
+NEONPOOL_INLINE Vec<E> sum_of_pairs(Vec<E> a, Vec<E> b) {
+  if constexpr (std::is_same_v<E, float>) {
+    return vpaddq_f32(a, b);
+  } else if constexpr (std::is_same_v<E, double>) {
+    return vpaddq_f64(a, b);
+  } else {
+    using Bits = Vec<Unsigned<sizeof(E)>>;
+    if constexpr (sizeof(E) == 2) return Vec<E>(vpaddq_u16(Bits(a), Bits(b)));
+    if constexpr (sizeof(E) == 4) return Vec<E>(vpaddq_u32(Bits(a), Bits(b)));
+    if constexpr (sizeof(E) == 8) return Vec<E>(vpaddq_u64(Bits(a), Bits(b)));
+  }
+}
+template <class E>
+NEONPOOL_INLINE Vec<E> max_of_pairs(Vec<E> a, Vec<E> b) {
+  if constexpr (std::is_same_v<E, u8>) return vpmaxq_u8(a, b);
+  if constexpr (std::is_same_v<E, s8>) return vpmaxq_s8(a, b);
+  if constexpr (std::is_same_v<E, s16>) return vpmaxq_s16(a, b);
+}
+NEONPOOL_INLINE Vec<float> max_float_of_pairs(Vec<float> a, Vec<float> b) {
+  return vpmaxq_f32(a, b);
+}
+#if NEONPOOL_FP16
+NEONPOOL_INLINE Vec<s16> max_float_of_pairs(Vec<s16> a, Vec<s16> b) {
+  return Vec<s16>(vpmaxq_f16(float16x8_t(a), float16x8_t(b)));
+}
+NEONPOOL_INLINE Vec<s16> halves_sum_of_pairs(Vec<s16> a, Vec<s16> b) {
+  return Vec<s16>(vpaddq_f16(float16x8_t(a), float16x8_t(b)));
+}
+#endif
+
+template <class E>
 NEONPOOL_INLINE Vec<Wider<E>> add_pairs(Vec<Wider<E>> sums, Vec<E> x) {
   if constexpr (std::is_same_v<E, u8>) return vpadalq_u8(sums, x);
   if constexpr (std::is_same_v<E, s8>) return vpadalq_s8(sums, x);

@@ -106,18 +106,14 @@ NEONPOOL_INLINE Vecs<E, N> load_step(In& from, Int step) {
   }
 }
 
-template <class E, int N>
-NEONPOOL_INLINE Vecs<E, N> load_split_step(In& from, Int step) {
-  show_load<N * kVectorBytes>(from);
-  Tuple<N> x;
-  if constexpr (N == 2 && sizeof(E) == 1) NEONPOOL_LOAD("ld2 {%S0.16b - %T0.16b}");
-  if constexpr (N == 2 && sizeof(E) == 2) NEONPOOL_LOAD("ld2 {%S0.8h - %T0.8h}");
-  if constexpr (N == 2 && sizeof(E) == 4) NEONPOOL_LOAD("ld2 {%S0.4s - %T0.4s}");
-  if constexpr (N == 2 && sizeof(E) == 8) NEONPOOL_LOAD("ld2 {%S0.2d - %T0.2d}");
-  if constexpr (N == 3 && sizeof(E) == 1) NEONPOOL_LOAD("ld3 {%S0.16b - %U0.16b}");
-  if constexpr (N == 3 && sizeof(E) == 2) NEONPOOL_LOAD("ld3 {%S0.8h - %U0.8h}");
-  if constexpr (N == 3 && sizeof(E) == 4) NEONPOOL_LOAD("ld3 {%S0.4s - %U0.4s}");
-  return from_tuple<E, N>(x);
+template <class E>
+NEONPOOL_INLINE Vecs<E, 3> load_three_split_step(In& from, Int step) {
+  show_load<3 * kVectorBytes>(from);
+  Tuple<3> x;
+  if constexpr (sizeof(E) == 1) NEONPOOL_LOAD("ld3 {%S0.16b - %U0.16b}");
+  if constexpr (sizeof(E) == 2) NEONPOOL_LOAD("ld3 {%S0.8h - %U0.8h}");
+  if constexpr (sizeof(E) == 4) NEONPOOL_LOAD("ld3 {%S0.4s - %U0.4s}");
+  return from_tuple<E, 3>(x);
 }
 
 #undef NEONPOOL_LOAD
@@ -141,16 +137,12 @@ NEONPOOL_INLINE void store_step(Out& to, Int step, Vecs<E, N> x) {
 template <class E, int N>
 NEONPOOL_INLINE Vecs<E, N> load_split(In from) {
   const auto* p = reinterpret_cast<const Unsigned<sizeof(E)>*>(from);
-  if constexpr (sizeof(E) == 1 && N == 2) return from_tuple<E, N>(vld2q_u8(p));
   if constexpr (sizeof(E) == 1 && N == 3) return from_tuple<E, N>(vld3q_u8(p));
   if constexpr (sizeof(E) == 1 && N == 4) return from_tuple<E, N>(vld4q_u8(p));
-  if constexpr (sizeof(E) == 2 && N == 2) return from_tuple<E, N>(vld2q_u16(p));
   if constexpr (sizeof(E) == 2 && N == 3) return from_tuple<E, N>(vld3q_u16(p));
   if constexpr (sizeof(E) == 2 && N == 4) return from_tuple<E, N>(vld4q_u16(p));
-  if constexpr (sizeof(E) == 4 && N == 2) return from_tuple<E, N>(vld2q_u32(p));
   if constexpr (sizeof(E) == 4 && N == 3) return from_tuple<E, N>(vld3q_u32(p));
   if constexpr (sizeof(E) == 4 && N == 4) return from_tuple<E, N>(vld4q_u32(p));
-  if constexpr (sizeof(E) == 8 && N == 2) return from_tuple<E, N>(vld2q_u64(p));
 }
 
 /// The reverse of `load_split`.

@@ -27,10 +27,16 @@ NEONPOOL_INLINE Vec<Wider<E>> widen(Vec<E> x) {
   return by_lane<Wider<E>>([&](int i) { return +x[Half * kLanes<Wider<E>> + i]; });
 }
 
-/// `sums` plus all lanes of the bytes in `x`, two to each lane in any pairing.
+/// The sum of each pair of neighbouring lanes.
+template <class E>
+NEONPOOL_INLINE Vec<Wider<E>> widen_pairs(Vec<E> x) {
+  return by_lane<Wider<E>>([&](int i) { return x[2 * i] + x[2 * i + 1]; });
+}
+
+/// `sums` plus those of bytes.
 template <class E>
 NEONPOOL_INLINE Vec<Wider<E>> add_pairs(Vec<Wider<E>> sums, Vec<E> x) {
-  return Vec<Wider<E>>(Vec<u16>(sums) + Vec<u16>(widen<0, E>(x)) + Vec<u16>(widen<1, E>(x)));
+  return Vec<Wider<E>>(Vec<u16>(sums) + Vec<u16>(widen_pairs<E>(x)));
 }
 
 /// The lanes of `a` and then `b`, each limited to the range of the narrower type.
