@@ -6,14 +6,15 @@ set(NEONPOOL_KERNEL_OPTIMIZATION -O2 CACHE STRING "The kernels' optimization, in
 set(instruction_sets "")
 set(catalog_lines "")
 
-# neonpool_add_isa(NAME BACKEND name IF function [FP16] [ONLY file...] [OPTIONS flag...])
+# neonpool_add_isa(NAME BACKEND name IF function [FP16] [FHM] [ONLY file...] [OPTIONS flag...])
 #   NAME     the namespace, and with dashes the start of its kernels' names
 #   BACKEND  the `Backend`, which is also the vector layer's header
 #   IF       the function of src/common/cpu.h that says whether this CPU can run it
 #   FP16     it has FP16 arithmetic, and holds only the code that gains from that
+#   FHM      it also multiplies FP16 into sums of FP32, and holds only the code that gains from that
 #   ONLY     the files of src/per_isa/algorithms that it has, if not all
 function(neonpool_add_isa isa)
-  cmake_parse_arguments(PARSE_ARGV 1 arg FP16 "BACKEND;IF" "ONLY;OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "FP16;FHM" "BACKEND;IF" "ONLY;OPTIONS")
   set(target neonpool_${isa})
   set(sources ${algorithms})
   if(arg_FP16)
@@ -30,7 +31,8 @@ function(neonpool_add_isa isa)
     target_compile_definitions(${target} PRIVATE ${macro}=$<IN_LIST:${file},$<TARGET_PROPERTY:${target},SOURCES>>)
   endforeach()
   target_include_directories(${target} PRIVATE include ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
-  target_compile_definitions(${target} PRIVATE NEONPOOL_ISA=${isa} NEONPOOL_FP16=$<BOOL:${arg_FP16}>)
+  target_compile_definitions(${target} PRIVATE NEONPOOL_ISA=${isa} NEONPOOL_FP16=$<BOOL:${arg_FP16}>
+                                              NEONPOOL_FHM=$<BOOL:${arg_FHM}>)
   foreach(backend neon avx2 portable)
     string(TOUPPER NEONPOOL_${backend} macro)
     target_compile_definitions(${target} PRIVATE ${macro}=$<STREQUAL:${backend},${arg_BACKEND}>)
@@ -62,6 +64,7 @@ set(portable "")
 if(NEONPOOL_TARGET_IS_AARCH64)
   set(tuning "")
   set(fp16 -march=armv8.2-a+fp16)
+  set(fhm -march=armv8.2-a+fp16+fp16fml)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # These passes undo post-indexed and register-offset addresses, or move arithmetic away from
     # its loads, which costs register copies and spills.
@@ -71,6 +74,11 @@ if(NEONPOOL_TARGET_IS_AARCH64)
     # GCC warns if a user's -mcpu names a core of another architecture, so ours comes last and
     # agrees. It changes no code: -march decides the instructions, and -mtune their order.
     list(APPEND fp16 -mcpu=cortex-a55 -mtune=generic)
+    list(APPEND fhm -mcpu=cortex-a55+fp16fml -mtune=generic)
+  endif()
+  if("f16" IN_LIST types AND "avg" IN_LIST ops)
+    neonpool_add_isa(neon_fhm BACKEND neon IF has_neon_fhm FP16 FHM
+                     ONLY table finish accumulator nhwc_fold nhwc_passes nchw_lines OPTIONS ${tuning} ${fhm})
   endif()
   if("f16" IN_LIST types AND ops MATCHES "max|avg")
     neonpool_add_isa(neon_fp16 BACKEND neon IF has_neon_fp16 FP16 OPTIONS ${tuning} ${fp16})

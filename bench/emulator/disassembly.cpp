@@ -19,8 +19,9 @@ std::map<std::uint32_t, std::string> disassemble(Code code) {
     bytes +=
         fmt::format("{} {} {} {}\n", word & 0xFF, word >> 8 & 0xFF, word >> 16 & 0xFF, word >> 24);
   }
-  std::istringstream listing(
-      run_tool(kDisassembler, {"--disassemble", "-triple=aarch64", "-mcpu=neoverse-n1"}, bytes));
+  std::istringstream listing(run_tool(
+      kDisassembler, {"--disassemble", "-triple=aarch64", "-mcpu=neoverse-n1", "-mattr=+fp16fml"},
+      bytes));
   std::vector<std::string> lines;
   for (std::string line; std::getline(listing >> std::ws, line);) {
     if (line.starts_with('.')) continue;

@@ -19,6 +19,11 @@ std::string command_of(const Tool& tool) {
   return exists(provided) ? provided.string() : tool.command;
 }
 
+std::string emulated_cpu() {
+  const char* named = std::getenv("POOLBENCH_QEMU_CPU");
+  return named != nullptr ? named : "neoverse-n1";
+}
+
 std::string run_tool(const Tool& tool, const CommandLine& arguments, std::string_view input) {
   CommandLine command{command_of(tool)};
   command.insert(command.end(), arguments.begin(), arguments.end());
@@ -44,16 +49,11 @@ CommandLine counting_emulator(const std::filesystem::path& guest, RegionDetail d
   // QEMU takes a range of versions, which it tells only to a plug-in that it has taken.
   for (int version = kNewestInterface;; --version) {
     // "-d plugin" makes QEMU read the symbols. Binding them all first keeps that out of the counts.
-    CommandLine command{"env",
-                        fmt::format("{}={}", kInterfaceVariable, version),
-                        emulator,
-                        "-cpu",
-                        std::string(kEmulatedCpu),
-                        "-d",
-                        "plugin",
-                        "-E",
-                        "LD_BIND_NOW=1",
-                        "-plugin",
+    CommandLine command{"env",           fmt::format("{}={}", kInterfaceVariable, version),
+                        emulator,        "-cpu",
+                        emulated_cpu(),  "-d",
+                        "plugin",        "-E",
+                        "LD_BIND_NOW=1", "-plugin",
                         plugin};
     CommandLine trial = command;
     trial.insert(trial.end(), {guest.string(), "--version"});

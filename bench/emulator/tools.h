@@ -29,8 +29,9 @@ std::string command_of(const Tool& tool);
 std::string run_tool(const Tool& tool, const harness::CommandLine& arguments,
                      std::string_view input = {});
 
-/// The newest core that all modelled ones can stand in for: Armv8.2 with FP16, and no SVE.
-inline constexpr std::string_view kEmulatedCpu = "neoverse-n1";
+/// What POOLBENCH_QEMU_CPU says, or else the newest core that all modelled ones can stand in for:
+/// Armv8.2 with FP16, and no SVE.
+std::string emulated_cpu();
 
 /// How much the plug-in tells about each region, beyond its count.
 struct RegionDetail {

@@ -73,7 +73,7 @@ std::vector<int> choose_cpus(const Job& job) {
 Facts machine_facts(const Job& job) {
   Facts facts{.context = {{"date", fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))}}};
   if (!job.timed) {
-    facts.context["cpu"] = fmt::format("{} emulated by QEMU", kEmulatedCpu);
+    facts.context["cpu"] = fmt::format("{} emulated by QEMU", emulated_cpu());
     return facts;
   }
   std::set<std::string> names;

@@ -22,7 +22,7 @@ if("${CMAKE_CXX_FLAGS} ${NEONPOOL_INSTRUMENT}" MATCHES "-fsanitize=address")
   target_compile_definitions(simd_test PRIVATE NEONPOOL_TEST_UNDER_ASAN)
 endif()
 
-foreach(isa avx2 neon_fp16)
+foreach(isa avx2 neon_fp16 neon_fhm)
   if(TARGET neonpool_${isa} AND NOT NEONPOOL_KERNEL_OPTIMIZATION STREQUAL "-O0")
     add_test(NAME Symbols.${isa}_code_is_not_shared
              COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-symbols ${CMAKE_NM} ${isa}

@@ -18,6 +18,16 @@ bool has_neon_fp16() {
 #endif
 }
 
+bool has_neon_fhm() {
+#if defined(__aarch64__) && defined(__linux__)
+  return (getauxval(AT_HWCAP) & HWCAP_ASIMDFHM) != 0;
+#elif defined(__aarch64__) && defined(__ARM_FEATURE_FP16_FML)
+  return true;
+#else
+  return false;
+#endif
+}
+
 bool has_avx2() {
 #if defined(__x86_64__)
   __builtin_cpu_init();

@@ -9,6 +9,9 @@ inline bool has_baseline() { return true; }
 /// NEON's arithmetic on FP16, from Armv8.2.
 bool has_neon_fp16();
 
+/// NEON's multiply-adds from FP16 to FP32, from Armv8.4 and on some earlier cores.
+bool has_neon_fhm();
+
 /// AVX2, FMA and F16C.
 bool has_avx2();
 

@@ -140,7 +140,8 @@ struct Conversion {
 
   /// Returns whether the first `length` of the run are right.
   template <bool kWrites>
-  [[gnu::flatten]] bool convert(const Run& run, Int length, const From* from, To* to) const {
+  [[gnu::flatten, gnu::noinline]] bool convert(const Run& run, Int length, const From* from,
+                                               To* to) const {
     const Conversion self = *this;  // No store can change a copy, so it stays in registers.
     Outputs outputs = run.outputs;
     const Word channel_step = kWords * run.channel_step, column_step = kWords * run.column_step;

@@ -76,6 +76,8 @@ struct Tuning {
   /// nhwc_tiny and nchw_tiny: an item is one tile, of at most so many bytes of input and outputs.
   /// So many boxes keep its script in the level-2 cache.
   Int tiny_bytes = 96 << 10, tiny_boxes = 128;
+  /// The FHM set has no scripts, and leaves smaller items to them.
+  Int fhm_least_elements = 256;
 
   /// nchw_lines: a window's line needs this many vectors to repay the reduction across lanes.
   Int lines_least_vectors = 2;
@@ -113,6 +115,8 @@ struct Tuning {
   Int separable_pixel_bytes = 256;
   /// Fewer windows side by side share too little of the first pass.
   Int separable_least_columns = 4;
+  /// See `has_tall_windows`.
+  Int tall_least_rows = 8;
 };
 
 #if NEONPOOL_NEON

@@ -28,8 +28,7 @@ struct Accumulate {
       for (int u = 0; u < U; u += kGroup) {
         const int first = u * kGrowth<R>;
         replace(sum, first,
-                R::merge(slice<kSums>(sum, first),
-                         as<Carried>(reducer.lift(slice<kGroup>(waiting, u)))));
+                merge_into(reducer, slice<kSums>(sum, first), slice<kGroup>(waiting, u)));
         replace(waiting, u, load_each<T, kGroup>(tap, Int{u} * kVectorBytes));
       }
       tap += taps.step;
@@ -40,7 +39,7 @@ struct Accumulate {
         turn();
         turn();
       }
-      if (--taps.rows == 0) return R::merge(as<A>(sum), reducer.lift(waiting));
+      if (--taps.rows == 0) return merge_into(reducer, as<A>(sum), waiting);
     }
   }
 

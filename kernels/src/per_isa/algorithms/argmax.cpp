@@ -223,7 +223,7 @@ struct FastSweeps {
 
 struct ArgmaxSweeps {
   FastSweeps packed, alternate;
-  Sweeps<IndexedTaps, 4> narrow, lone, careful, gathered;
+  Sweeps<IndexedTaps, 4> careful, gathered, narrow, lone;
 };
 
 template <Type kType, Spacing kFrom, int U, int P = 1>
@@ -250,19 +250,24 @@ constexpr ArgmaxSweeps kSweeps = [] {
   constexpr int kPackedBlock =
       element_size(kType) == 4 ? kTuning.indexed_word_block_vectors : kBlock;
   constexpr int kAlternateBlock = P == 1 ? kBlock : 1;
-  return ArgmaxSweeps{
+  ArgmaxSweeps sweeps{
       .packed = kFastSweeps<kType, Spacing::packed, kPackedBlock>,
       .alternate = kFastSweeps<kType, Spacing::alternate, kAlternateBlock, P>,
-      .narrow = without_blocks(kWidth, Argmax<kType, Spacing::narrow, 1>::sweep_listed),
-      .lone = without_blocks(1, Argmax<kType, Spacing::lone, 1>::sweep_listed),
       .careful = without_blocks(kWidth, Argmax<kType, Spacing::packed, 1>::sweep_carefully),
       .gathered = without_blocks(kWidth, Argmax<kType, Spacing::gathered, 1>::sweep_carefully),
   };
+  if constexpr (kTuning.unrolls) {
+    sweeps.narrow = without_blocks(kWidth, Argmax<kType, Spacing::narrow, 1>::sweep_listed);
+    sweeps.lone = without_blocks(1, Argmax<kType, Spacing::lone, 1>::sweep_listed);
+  } else {
+    sweeps.narrow = sweeps.lone = sweeps.gathered;
+  }
+  return sweeps;
 }();
 
-bool supports(const Problem& p) { return p.indices != Indices::none; }
+[[gnu::cold]] bool supports(const Problem& p) { return p.indices != Indices::none; }
 
-Strategy prepare(const Problem& p) {
+[[gnu::cold]] Strategy prepare(const Problem& p) {
   return {.compute = compute_argmax, .tiling = vector_tiling(p)};
 }
 

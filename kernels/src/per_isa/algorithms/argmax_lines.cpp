@@ -67,6 +67,7 @@ class Search {
 
   NEONPOOL_INLINE bool has_block(Int done) const { return done < whole_ - 3 * step_; }
   NEONPOOL_INLINE Vecs<T, 4> block_at(In from) const {
+    if (step_ == kVectorBytes) return load<T, 4>(from);
     return make<T, 4>([&](int i) { return load<T, 1>(from + i * step_).v[0]; });
   }
 
@@ -130,7 +131,7 @@ bool compute(const Job& job) {
   return true;
 }
 
-bool supports(const Problem& p) {
+[[gnu::cold]] bool supports(const Problem& p) {
   if (p.indices == Indices::none) return false;
   if (p.layout == Layout::nchw) return has_long_lines(p);
   return p.channels < lanes_of(p) && p.input.spatial[2] == p.channels && lines_fill_vectors(p) &&
@@ -138,7 +139,7 @@ bool supports(const Problem& p) {
              kTuning.lines_taps_per_channel * p.channels;
 }
 
-Strategy prepare(const Problem& p) {
+[[gnu::cold]] Strategy prepare(const Problem& p) {
   return {.compute = with_type(p.type, []<Type kType>() { return &compute<kType>; }),
           .tiling = default_tiling(p, pixel_elements(p))};
 }

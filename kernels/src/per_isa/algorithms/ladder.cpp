@@ -231,7 +231,7 @@ double partials_of(const Problem& p, const Tiling& tiling) {
 }
 
 /// Halves tiles until they fit their buffers, or until they would mostly repeat each other's work.
-Tiling fitting_tiles(const Problem& p) {
+[[gnu::cold]] Tiling fitting_tiles(const Problem& p) {
   const Int budget = buffer_budget(p, kTuning.ladder_buffer_bytes) / ladder_steps(p).partial_bytes;
   Tiling tiling = whole_item(p);
   const auto halve = [&](Cut& cut, Int shortest) {
@@ -254,7 +254,7 @@ Tiling fitting_tiles(const Problem& p) {
   return tiling;
 }
 
-bool supports(const Problem& p) {
+[[gnu::cold]] bool supports(const Problem& p) {
   double highest_label = 0;
   if (p.indices == Indices::flat) highest_label = real(p.flat.n);
   if (p.indices == Indices::kernel) highest_label = real(p.channels);
@@ -269,7 +269,7 @@ bool supports(const Problem& p) {
          partials_of(p, fitting_tiles(p)) * real(ladder_steps(p).partial_bytes) <= kLargestBuffer;
 }
 
-Strategy prepare(const Problem& p) {
+[[gnu::cold]] Strategy prepare(const Problem& p) {
   const Tiling tiling = fitting_tiles(p);
   const Int bytes = static_cast<Int>(partials_of(p, tiling)) * ladder_steps(p).partial_bytes;
   const Int vectors = ceil_div(bytes + max(kLadderSlack, kBlockOfWords), kVectorBytes);

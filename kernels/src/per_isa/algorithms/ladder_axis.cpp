@@ -106,7 +106,7 @@ class Climb {
     return may_overlap_ ? ceil_div(length, 4) : length / 4;
   }
 
-  void climb_to(Int length) {
+  [[gnu::noinline]] void climb_to(Int length) {
     if (length == 1) return;
     climb_to(rung_below(length));
     pass(length, buffers_.rung);
@@ -114,7 +114,7 @@ class Climb {
   }
 
   /// Merges `length` taps at every position. It only reads ahead, so it may write over the rung.
-  void pass(Int length, Out to) {
+  [[gnu::noinline]] void pass(Int length, Out to) {
     const Int block = merge_.block * kVectorBytes, pitch = lines_.step[kLarge];
     const Int unused = (length - 1) * tap_step_;
     // The last block of a line may spill into that line's unused end, but not into the next line.
@@ -128,7 +128,7 @@ class Climb {
 
   /// A window of `length` taps as pieces of the rung. What is left over is another piece that
   /// overlaps, or single taps.
-  Taps list(Int length, Out output) {
+  [[gnu::noinline]] Taps list(Int length, Out output) {
     const In pieces = rung_ == 1 ? singles_ : buffers_.rung;
     In last = pieces;
     Int count = 0, done = rung_;

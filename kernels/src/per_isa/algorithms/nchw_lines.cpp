@@ -94,11 +94,11 @@ class LineSums {
 
   template <class F>
   NEONPOOL_INLINE Partials with_each(Partials partials, F raw) const {
-    if constexpr (R::kOp == Op::avg && sizeof(T) == 1) {
+    if constexpr ((R::kOp == Op::avg && sizeof(T) == 1) || NEONPOOL_FHM) {
       return make<typename R::A, 4>([&](int j) {
         auto x = raw(j);
         NEONPOOL_UNROLL
-        for (Vec<T> codes : x.v) partials.v[j] = native::add_pairs<T>(partials.v[j], codes);
+        for (Vec<T> elements : x.v) partials.v[j] = native::add_pairs<T>(partials.v[j], elements);
         return partials.v[j];
       });
     } else {
@@ -120,14 +120,14 @@ class LineSums {
       four = copy_short_lines(copies, four, bytes_);
     }
     Partials partials = each([&](int j) { return masked(load_each<T, 1>(at[j], last_)); });
-    Int done = 0;
     auto add = [&](Int vectors) {
-      const Int end = done + vectors * kVectorBytes;
-      for (; kLight<R> && done + 4 * kVectorBytes <= end; done += 4 * kVectorBytes) {
-        partials = with_each(partials, [&](int j) { return load_each<T, 4>(at[j], done); });
+      for (Int i = kLight<R> ? vectors >> 2 : 0; i != 0; --i) {
+        partials = with_each(partials,
+                             [&](int j) { return load_each_step<T, 4>(at[j], 4 * kVectorBytes); });
       }
-      for (; done != end; done += kVectorBytes) {
-        partials = with_each(partials, [&](int j) { return load_each<T, 1>(at[j], done); });
+      for (Int i = kLight<R> ? vectors & 3 : vectors; i != 0; --i) {
+        partials =
+            with_each(partials, [&](int j) { return load_each_step<T, 1>(at[j], kVectorBytes); });
       }
     };
     Int left = (bytes_ - 1) / kVectorBytes;
@@ -206,13 +206,13 @@ bool pools_whole_planes(const Problem& p) {
   return is_global(p) && is_gapless(p, p.input, &Axis::extent, 1) && p.taps() == pixels(p);
 }
 
-bool supports(const Problem& p) {
+[[gnu::cold]] bool supports(const Problem& p) {
   // Planes that fill no vector are better transposed, if there are enough of them.
   return is_plain(p, Layout::nchw) &&
          (has_long_lines(p) || (pools_whole_planes(p) && p.channels < lanes_of(p)));
 }
 
-Strategy prepare(const Problem& p) {
+[[gnu::cold]] Strategy prepare(const Problem& p) {
   Tiling tiling = default_tiling(p, 1);
   if (is_global(p)) {  // Keep enough planes in a tile to sum four at once.
     const Int pieces = std::exchange(tiling.channels.pieces, 1);

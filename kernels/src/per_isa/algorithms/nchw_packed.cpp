@@ -153,7 +153,7 @@ bool has_whole_planes(const Problem& p, Strides strides, Int Axis::* extent) {
   return is_gapless(p, strides, extent, pixel_elements(p));
 }
 
-bool supports(const Problem& p) {
+[[gnu::cold]] bool supports(const Problem& p) {
   const Axis &height = p.axes[band_axis(p)], &width = p.axes[2];
   const bool indexed = p.indices != Indices::none;
   if (!has_pixel_lanes(p) || planes_of(p) < pixel_lanes(p) ||
@@ -161,7 +161,7 @@ bool supports(const Problem& p) {
       (indexed && !has_whole_planes(p, p.index, &Axis::out))) {
     return false;
   }
-  if (is_stacked(p) && (indexed || first_axis(p) == 0)) return false;
+  if (has_tall_windows(p) || (is_stacked(p) && (indexed || first_axis(p) == 0))) return false;
   const bool long_rows = width.out >= kTuning.packed_long_row_vectors * pixel_lanes(p);
   const bool light = width.kernel <= kTuning.packed_short_kernel || width.kernel == p.taps();
   if (long_rows && light && width.stride == 1) return false;
@@ -172,7 +172,7 @@ bool supports(const Problem& p) {
          (!indexed || packing_indices_pays(p, packing(p).channels));
 }
 
-Strategy prepare(const Problem& p) {
+[[gnu::cold]] Strategy prepare(const Problem& p) {
   Tiling tiling = uncut_item(p);
   tiling.spatial[band_axis(p)].granule = 1;
   const Int budget = buffer_budget(p, kTuning.packed_staging_bytes), lanes = pixel_lanes(p);
@@ -203,7 +203,7 @@ Strategy prepare(const Problem& p) {
 
 }  // namespace
 
-Packing packing(const Problem& p) {
+[[gnu::cold]] Packing packing(const Problem& p) {
   const Int rows = band_rows(p, kTuning.packed_staging_bytes);
   return {.channels = min(planes_of(p) * pixel_elements(p),
                           kTuning.packed_staging_bytes / group_bytes(p, rows) * lanes_of(p)),

@@ -1,5 +1,5 @@
 // Channels first, a few taps across at stride 2 or 3: lanes run along the width, and one
-// de-interleaving load brings two or three taps of each window. Three rows at stride 2 share one.
+// load brings two or three taps of each window. Three rows at stride 2 share one.
 // Small blocks go alike, with a pixel of P elements in place of one.
 #include "kernels/src/per_isa/algorithms/table.h"
 #include "kernels/src/per_isa/loops/dispatch.h"
@@ -16,18 +16,17 @@ struct RowOfTaps : Access {
   template <class R>
   NEONPOOL_INLINE auto fetch(const R& reducer, In& from, Int step) const {
     using T = typename R::T;
-    if constexpr (U > 1) {
+    if constexpr (S == 2 && P == 1) {
+      constexpr Int kShift = (K - S) * sizeof(T);
+      const auto rest = [&] { return load_step<T, 2 * U>(from, step - kShift); };
+      auto row = lift_pairs(reducer, load_step<T, 2 * U>(from, K > S ? kShift : step));
+      if constexpr (K == 3) row = R::merge(row, reducer.lift(alternate<1>(rest())));
+      if constexpr (K == 4) row = R::merge(row, lift_pairs(reducer, rest()));
+      return row;
+    } else if constexpr (U > 1) {
       auto front = RowOfTaps<K, S, U / 2, P>{}.fetch(reducer, from, U / 2 * S * kVectorBytes);
       return join(
           front, RowOfTaps<K, S, U / 2, P>{}.fetch(reducer, from, step - U / 2 * S * kVectorBytes));
-    } else if constexpr (S == 2 && P == 1) {
-      constexpr Int kShift = (K - S) * sizeof(T);
-      auto row = lift_pairs(reducer, load_step<T, 2>(from, K > S ? kShift : step));
-      if constexpr (K == 3)
-        row = R::merge(row, reducer.lift(alternate<1>(load_step<T, 2>(from, step - kShift))));
-      if constexpr (K == 4)
-        row = R::merge(row, lift_pairs(reducer, load_step<T, 2>(from, step - kShift)));
-      return row;
     } else {
       constexpr Int kShift = (K - S) * P * sizeof(T);
       Vecs<T, S> taps = as<T>(load_split_step<Pixel<T, P>, S>(from, K > S ? kShift : step));
@@ -59,13 +58,14 @@ template <class R>
 inline constexpr int kBlock =
     kUnrolled<R> ? min(block_for<R>(1), kTuning.strided_block_vectors) : 1;
 
-/// Unrolled for windows of so many `Rows`.
-template <class R, int P, int K, int S, int... Rows>
+/// Unrolled for windows of so many `Rows`. Those of one row come in long rows, with little rest.
+template <class R, int P, int K, int S, int Rows>
 constexpr Sweeps<Taps> kRowSweeps{
     .lanes = kLanes<typename R::T> / P,
     .block = kBlock<R>,
-    .blocks = sweep<R, RowOfTaps<K, S, kBlock<R>, P>, Packed<kBlock<R>>, Rows...>,
-    .single = sweep<R, RowOfTaps<K, S, 1, P>, Packed<1>, Rows...>,
+    .blocks = sweep<R, RowOfTaps<K, S, kBlock<R>, P>, Packed<kBlock<R>>, Rows>,
+    .single = kBlock<R> > 1 && Rows == 1 ? sweep_listed<R, RowOfTaps<K, S, 1, P>, Packed<1>>
+                                         : sweep<R, RowOfTaps<K, S, 1, P>, Packed<1>, Rows>,
 };
 
 /// To keep the library small, blocks get only the commonest windows.
@@ -125,7 +125,7 @@ bool compute(const Job& job) {
 
 static_assert(kTuning.strided_most_taps <= kMostListedTaps);
 
-bool supports(const Problem& p) {
+[[gnu::cold]] bool supports(const Problem& p) {
   const Axis& width = p.axes[2];
   const bool common = width.stride == 2 && (width.kernel == 2 || width.kernel == 3);
   const bool rare =
@@ -143,7 +143,9 @@ bool supports(const Problem& p) {
   return whole >= pixel_lanes(p) && !(wasteful && kNchwPacked.takes(p));
 }
 
-Strategy prepare(const Problem& p) { return {.compute = compute, .tiling = vector_tiling(p)}; }
+[[gnu::cold]] Strategy prepare(const Problem& p) {
+  return {.compute = compute, .tiling = vector_tiling(p)};
+}
 
 }  // namespace
 

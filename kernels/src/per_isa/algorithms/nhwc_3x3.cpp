@@ -131,7 +131,7 @@ bool compute_wide_rows(const Job& job) {
   return true;
 }
 
-bool has_wide_rows(const Problem& p) {
+[[gnu::cold]] bool has_wide_rows(const Problem& p) {
   const Axis& width = p.axes[2];
   const Int pixel = pixel_elements(p);
   if (p.indices != Indices::none || p.needs_totals || pixel >= lanes_of(p) || width.adaptive ||
@@ -146,15 +146,17 @@ bool has_wide_rows(const Problem& p) {
 }
 
 template <int K>
-bool supports(const Problem& p) {
+[[gnu::cold]] bool supports(const Problem& p) {
   const int sections = advance(p.axes[2]);
   return has_small_sums(p) && p.axes[0].kernel == 1 && p.axes[1].kernel == K &&
          p.axes[2].kernel == K && sections > 0 && sections < K;
 }
 
-Strategy prepare(const Problem& p) { return {.compute = compute, .tiling = vector_tiling(p)}; }
+[[gnu::cold]] Strategy prepare(const Problem& p) {
+  return {.compute = compute, .tiling = vector_tiling(p)};
+}
 
-Strategy prepare_wide_rows(const Problem& p) {
+[[gnu::cold]] Strategy prepare_wide_rows(const Problem& p) {
   return {.compute = compute_wide_rows, .tiling = vector_tiling(p)};
 }
 

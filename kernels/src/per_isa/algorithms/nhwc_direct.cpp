@@ -34,9 +34,13 @@ bool compute(const Job& job) {
   return true;
 }
 
-bool supports(const Problem& p) { return has_small_sums(p) && p.taps() <= kMostListedTaps; }
+[[gnu::cold]] bool supports(const Problem& p) {
+  return has_small_sums(p) && p.taps() <= kMostListedTaps;
+}
 
-Strategy prepare(const Problem& p) { return {.compute = compute, .tiling = vector_tiling(p)}; }
+[[gnu::cold]] Strategy prepare(const Problem& p) {
+  return {.compute = compute, .tiling = vector_tiling(p)};
+}
 
 }  // namespace
 

@@ -44,7 +44,7 @@ bool compute(const Job& job) {
   return true;
 }
 
-bool supports(const Problem& p) {
+[[gnu::cold]] bool supports(const Problem& p) {
   const Int pixel = pixel_elements(p);
   if (p.indices != Indices::none || !pools_whole_slices(p)) return false;
   const Int taps = most_real_taps(p);
@@ -56,7 +56,7 @@ bool supports(const Problem& p) {
          taps * pixel >= (pixel < lanes_of(p) ? 1 : kTuning.fold_least_taps) * period(p);
 }
 
-Strategy prepare(const Problem& p) {
+[[gnu::cold]] Strategy prepare(const Problem& p) {
   const Int bytes =
       period(p) * p.element_bytes + Accumulator::bytes(accumulator_steps(p), period(p));
   Tiling tiling = whole_item(p);

@@ -53,7 +53,7 @@ bool compute(const Job& job) {
   return true;
 }
 
-bool supports(const Problem& p) {
+[[gnu::cold]] bool supports(const Problem& p) {
   if (p.needs_totals) return has_channel_vectors(p);
   const bool wide = p.channels * p.element_bytes >= kTuning.passes_wide_bytes;
   if (has_channel_vectors(p) && p.axes[0].kernel == 1 && p.taps() >= kTuning.passes_window_taps &&
@@ -66,7 +66,7 @@ bool supports(const Problem& p) {
 }
 
 /// Windows are cut apart first. A lone one is cut by its channels, for threads only.
-Strategy prepare(const Problem& p) {
+[[gnu::cold]] Strategy prepare(const Problem& p) {
   Tiling tiling = vector_tiling(p, kTuning.passes_channels);
   const bool lone = p.axes[0].out * p.axes[1].out * p.axes[2].out == 1;
   tiling.channels = {.extent = p.channels, .granule = lanes_of(p)};

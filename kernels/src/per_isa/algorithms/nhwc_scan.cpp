@@ -157,7 +157,7 @@ bool compute(const Job& job) {
   return scan_tile(job, kSweeps<FirstPass<Max<kType>>>, kSweeps<SecondPass<Max<kType>>>);
 }
 
-bool supports(const Problem& p) {
+[[gnu::cold]] bool supports(const Problem& p) {
   auto scans = [](const Axis& axis) {
     return axis.stride == 1 && axis.dilation == 1 && !axis.adaptive &&
            axis.kernel <= kTuning.scan_longest_kernel && !axis.has_empty_window();
@@ -167,7 +167,7 @@ bool supports(const Problem& p) {
          p.axes[1].out * p.axes[2].out >= kTuning.scan_least_outputs;
 }
 
-Strategy prepare(const Problem& p) {
+[[gnu::cold]] Strategy prepare(const Problem& p) {
   const Axis &height = p.axes[1], &width = p.axes[2];
   const Int pixel = longest_slab(p) * p.element_bytes;
   const Int pixels = buffer_budget(p, kTuning.scan_buffer_bytes) / pixel;

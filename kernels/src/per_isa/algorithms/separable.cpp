@@ -70,7 +70,7 @@ Int staged_spacing(const Problem& p) {
   const Axis& width = p.axes[2];
   const Int pixel = pixel_elements(p);
   const bool splits = pixel == 1 && width.stride <= 4;  // See `Passes::strided`.
-  const bool pays = !splits && !width.adaptive && width.stride <= 3 * lanes_of(p) / 4 / pixel;
+  const bool pays = !splits && !width.adaptive && width.stride <= 5 * lanes_of(p) / 8 / pixel;
   return pays && p.output.spatial[2] == pixel && pixel * p.element_bytes < kPickedBytes
              ? width.stride
              : 1;
@@ -229,7 +229,7 @@ bool compute(const Job& job) {
   return true;
 }
 
-Strategy prepare(const Problem& p) {
+[[gnu::cold]] Strategy prepare(const Problem& p) {
   const Int partial_bytes = passes_for(p).partial_bytes;
   Tiling tiling = vector_tiling(p);
   if (p.layout == Layout::nhwc) {
@@ -257,7 +257,7 @@ Strategy prepare(const Problem& p) {
 }
 
 /// Worth it where the two passes take well under half the merges of one.
-bool overlaps_much(const Problem& p) {
+[[gnu::cold]] bool overlaps_much(const Problem& p) {
   const Axis& width = p.axes[2];
   const Int down = p.axes[0].kernel * p.axes[1].kernel;
   const Int capacity = with_reducer(p, []<class R>() { return R::kCapacity; });

@@ -38,6 +38,15 @@ constexpr const Kernel* kTable[] = {
 };
 // clang-format on
 
+bool serves(const Problem& p) {
+  if (!is_compiled(p.op) || !is_compiled(p.type)) return false;
+  // That set has only the kernels for global pooling, and must leave the rest to better ones.
+  if (NEONPOOL_FHM)
+    return !p.fp16_sums && pools_whole_slices(p) &&
+           p.channels * pixels(p) >= kTuning.fhm_least_elements;
+  return !NEONPOOL_FP16 || p.op == Op::max || p.fp16_sums;
+}
+
 }  // namespace
 
 constinit const KernelSet kKernelSet{.kernels = kTable, .serves = serves, .finish = finish_tile};

@@ -111,8 +111,20 @@ inline bool lines_fill_vectors(const Problem& p) {
   return width.kernel >= kTuning.lines_least_vectors * vector &&
          (width.out == 1 || width.adaptive || width.stride > width.kernel / kTuning.lines_overlap);
 }
+
+/// Channels first, with windows so tall that merging whole rows first leaves little to do, and
+/// nothing is worth transposing. Taps that must be widened make that first pass too slow.
+inline bool has_tall_windows(const Problem& p) {
+  const Axis &height = p.axes[1], &width = p.axes[2];
+  const bool light = p.op == Op::max || p.fp16_sums || p.element_bytes == 4;
+  return is_plain(p, Layout::nchw) && light && !width.adaptive && width.stride >= width.kernel &&
+         width.out >= kTuning.separable_least_columns &&
+         height.kernel >= max(kTuning.tall_least_rows, 5 * lanes_of(p) / 4) &&
+         width.extent >= 4 * lanes_of(p);
+}
+
 inline bool has_long_lines(const Problem& p) {
-  return p.layout == Layout::nchw && lines_fill_vectors(p);
+  return p.layout == Layout::nchw && lines_fill_vectors(p) && !has_tall_windows(p);
 }
 
 }  // namespace neonpool::detail::NEONPOOL_ISA

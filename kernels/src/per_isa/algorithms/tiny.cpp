@@ -110,7 +110,7 @@ auto with_script(const Problem& p, F f) {
 }
 
 template <Layout kLayout>
-bool supports(const Problem& p) {
+[[gnu::cold]] bool supports(const Problem& p) {
   static_assert(kMostListedTaps <= kMostNumberedTaps);
   // A script's flat indices count from 0, and so would those of a later block.
   if (p.layout != kLayout || p.needs_totals || p.taps() > kByteDivisor ||
@@ -122,7 +122,7 @@ bool supports(const Problem& p) {
       p, with_script(p, [&](auto kind) { return kind.write(p, nullptr, nullptr); }).work);
 }
 
-Strategy prepare(const Problem& p) {
+[[gnu::cold]] Strategy prepare(const Problem& p) {
   return with_script(p, [&](auto kind) { return kind.prepare(p); });
 }
 

@@ -219,9 +219,9 @@ bool compute(const Job& job) {
   return scatter_values(job, values_near(job.problem, job.tile), job.tile);
 }
 
-bool supports(const Problem& /*any*/) { return true; }
+[[gnu::cold]] bool supports(const Problem& /*any*/) { return true; }
 
-Strategy prepare(const Problem& p) {
+[[gnu::cold]] Strategy prepare(const Problem& p) {
   return {.compute = compute, .tiling = slabs(p, &Axis::extent), .joins = true};
 }
 

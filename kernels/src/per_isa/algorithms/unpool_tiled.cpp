@@ -207,7 +207,7 @@ bool compute(const Job& job) {
   return scatter_values(job, all_of(p, &Axis::out), part);
 }
 
-bool supports(const Problem& given) {
+[[gnu::cold]] bool supports(const Problem& given) {
   if (channel_block(given.layout) > 1) return false;
   const Problem p = with_windows(given);
   for (const Axis& axis : p.axes) {
@@ -221,7 +221,7 @@ bool supports(const Problem& given) {
                              : p.channels >= lanes_of(p));
 }
 
-Strategy prepare(const Problem& p) {
+[[gnu::cold]] Strategy prepare(const Problem& p) {
   const bool flat = p.indices == Indices::flat;
   return {.compute = with_bits(p, []<class T>() { return &compute<T>; }),
           .tiling = flat ? slabs(p, &Axis::out) : vector_tiling(p),

@@ -6,17 +6,13 @@
 
 namespace neonpool::detail::NEONPOOL_ISA {
 
-/// The FP16 build holds code for f16 max and sums in FP16: all else is the same without its
-/// instructions.
+/// The FP16 build holds code for f16 max and sums in FP16, and the FHM build for f16 sums in FP32:
+/// all else is the same without their instructions.
 [[gnu::always_inline]] constexpr bool is_compiled(Type type) {
   return is_built(type) && (!NEONPOOL_FP16 || type == Type::f16);
 }
 [[gnu::always_inline]] constexpr bool is_compiled(Op op) {
-  return is_built(op) && (!NEONPOOL_FP16 || op == Op::max || op == Op::avg);
-}
-inline bool serves(const Problem& p) {
-  return is_compiled(p.op) && is_compiled(p.type) &&
-         (!NEONPOOL_FP16 || p.op == Op::max || p.fp16_sums);
+  return is_built(op) && (!NEONPOOL_FP16 || op == Op::avg || (op == Op::max && !NEONPOOL_FHM));
 }
 
 /// Calls `f.operator()<kType>()`. The type must be built.
@@ -65,7 +61,7 @@ auto with_type_and_op(const Problem& p, F f) {
   });
 }
 
-#if NEONPOOL_FP16
+#if NEONPOOL_FP16 && !NEONPOOL_FHM
 template <Type kType>
 using Mean = HalfMean;
 #else

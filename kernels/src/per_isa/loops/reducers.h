@@ -180,6 +180,20 @@ NEONPOOL_INLINE Vecs<A, 1> collapse(Vecs<A, N> x) {
   }
 }
 
+/// Merges elements into partial results, lane for lane.
+template <class R, class A, int N, class T, int M>
+NEONPOOL_INLINE Vecs<A, N> merge_into([[maybe_unused]] const R& reducer, Vecs<A, N> partials,
+                                      Vecs<T, M> x) {
+#if NEONPOOL_FHM
+  return make<A, N>([&](int i) {
+    return i % 2 == 0 ? native::add_half<0>(partials.v[i], x.v[i / 2])
+                      : native::add_half<1>(partials.v[i], x.v[i / 2]);
+  });
+#else
+  return R::merge(partials, as<A>(reducer.lift(x)));
+#endif
+}
+
 /// Merges each pair of neighbouring lanes, which NEON has instructions for.
 template <class R, class A, int N>
 NEONPOOL_INLINE Vecs<A, N / 2> merge_pairs(Vecs<A, N> x) {

@@ -71,10 +71,14 @@ NEONPOOL_FLATTEN void sweep_fixed(const Walk<2>& walk, const Taps& taps) {
   });
 }
 
+/// On NEON, max of bf16 mostly runs as that of f16.
+template <class R>
+inline constexpr bool kIsFallback = NEONPOOL_NEON && std::is_base_of_v<Max<Type::bf16>, R>;
+
 /// Whether R is worth unrolled loops. For the others, the arithmetic outweighs the loop around it.
 template <class R>
-inline constexpr bool kUnrolled =
-    kTuning.unrolls && R::kOp != Op::l2 && kGrowth<R> <= 2 && sizeof(typename R::A) < 8;
+inline constexpr bool kUnrolled = kTuning.unrolls && R::kOp != Op::l2 && kGrowth<R> <= 2 &&
+                                  sizeof(typename R::A) < 8 && !kIsFallback<R>;
 
 /// Whether a tap costs R so little that a loop should take several in a turn.
 template <class R>

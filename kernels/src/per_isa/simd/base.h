@@ -1,7 +1,7 @@
 // What the vector back ends share. InstructionSets.cmake defines NEONPOOL_ISA as the namespace of
 // one instruction set, so that no inline function is common to two of them. It sets one of
-// NEONPOOL_NEON, NEONPOOL_AVX2 and NEONPOOL_PORTABLE to 1 and the others to 0, and NEONPOOL_FP16 to
-// 0 or 1.
+// NEONPOOL_NEON, NEONPOOL_AVX2 and NEONPOOL_PORTABLE to 1 and the others to 0, and NEONPOOL_FP16
+// and NEONPOOL_FHM to 0 or 1.
 //
 // Inner loops leave `const` off their local structs: GCC 12 keeps those in memory.
 #pragma once

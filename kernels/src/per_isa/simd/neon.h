@@ -41,6 +41,16 @@ NEONPOOL_INLINE Vec<s16> multiply_halves(Vec<s16> a, Vec<s16> b) {
 }
 #endif
 
+#if NEONPOOL_FHM
+/// `sum` plus `half_to_float<Half>(x)`, in one instruction.
+template <int Half>
+NEONPOOL_INLINE Vec<float> add_half(Vec<float> sum, Vec<s16> x) {
+  const float16x8_t ones = vdupq_n_f16(1);
+  return Half ? vfmlalq_high_f16(sum, float16x8_t(x), ones)
+              : vfmlalq_low_f16(sum, float16x8_t(x), ones);
+}
+#endif
+
 /// The compilers fuse these with a following add or multiply: uaddl, uaddw, umlal.
 template <int Half, class E>
 NEONPOOL_INLINE Vec<Wider<E>> widen(Vec<E> x) {
@@ -99,6 +109,13 @@ NEONPOOL_INLINE Vec<s16> halves_sum_of_pairs(Vec<s16> a, Vec<s16> b) {
 }
 #endif
 
+#if NEONPOOL_FHM
+/// For FP16 it pairs lanes that lie half a register apart.
+template <class E>
+NEONPOOL_INLINE Vec<float> add_pairs(Vec<float> sums, Vec<E> x) {
+  return add_half<1>(add_half<0>(sums, x), x);
+}
+#endif
 template <class E>
 NEONPOOL_INLINE Vec<Wider<E>> add_pairs(Vec<Wider<E>> sums, Vec<E> x) {
   if constexpr (std::is_same_v<E, u8>) return vpadalq_u8(sums, x);
