@@ -36,8 +36,13 @@ struct Tuning {
   bool loads_four_pixels = false;
 
   /// wide_rows: a row needs so many vectors, and so many for each output at its borders, which go
-  /// one at a time. Windows that do not slide are read tap by tap, up to this size.
-  Int wide_least_vectors = 2, wide_vectors_per_border = 2, wide_most_taps = 8;
+  /// one at a time. Windows that do not slide are read tap by tap, for so many registers.
+  Int wide_least_vectors = 2, wide_vectors_per_border = 2, wide_most_merges = 8;
+  /// At a longer stride, most lanes would be wasted. The rows to copy from stay in the level-1
+  /// cache.
+  Int wide_stride_bytes = 5 * kVectorBytes / 8, wide_staging_bytes = 16 << 10;
+  /// The outputs of a slice that repay starting on it.
+  Int wide_slice_vectors = 16;
 
   /// nhwc_fold: from this many vectors of channels on, a pixel fills its blocks well enough alone.
   Int fold_channel_vectors = 8;

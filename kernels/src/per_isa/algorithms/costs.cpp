@@ -17,6 +17,13 @@ double count_of(const Problem& p, Int Axis::* extent) {
   return real(p.axes[0].*extent) * real(p.axes[1].*extent) * real(p.axes[2].*extent);
 }
 
+/// The real taps of an axis's windows in the mean: at most what the input and their overlaps hold.
+double mean_taps(const Axis& axis) {
+  const double shared = real(max(axis.kernel - axis.stride, 0)) * real(axis.out - 1);
+  const double held = (real(axis.extent) + shared) / real(axis.out);
+  return axis.adaptive || axis.dilation > 1 || held > real(axis.kernel) ? real(axis.kernel) : held;
+}
+
 double ladder_cost(const Problem& p) {
   const double lanes = real(kVectorBytes / ladder_steps(p).partial_bytes);
   double count = count_of(p, &Axis::extent), picks = 0;
@@ -94,11 +101,12 @@ double two_pass_cost(const Problem& p) {
       p.axes[1].stride == 1 && !width.adaptive) {
     return count_of(p, &Axis::out) * (8 + 10 * overlap) / lanes;  // With nhwc_scan.
   }
-  const bool short_sums = p.element_bytes == 1 && p.op == Op::avg && p.taps() <= kShortSumTaps;
-  const double sum_bytes = short_sums ? 2 : 4;
+  const bool bytes = p.element_bytes == 1 && p.op == Op::avg;
+  const double sum_bytes = !bytes ? 4 : p.taps() <= kShortSumTaps ? 2 : 8;
   const double growth = p.op == Op::max ? 1 : sum_bytes / real(p.element_bytes);
-  const double down = real(p.taps() / width.kernel) * real(width.extent) / real(width.out);
-  double along = real(width.kernel), calls = boxes_of(p);
+  const double down =
+      mean_taps(p.axes[0]) * mean_taps(p.axes[1]) * real(width.extent) / real(width.out);
+  double along = mean_taps(width), calls = boxes_of(p);
   if (together < lanes) {
     // Such a pixel takes a whole vector, unless its neighbours' windows follow in the same one.
     const bool follow = width.stride == 1 || (together == 1 && width.stride <= 4);
@@ -112,13 +120,7 @@ double two_pass_cost(const Problem& p) {
 
 // From here on, costs are cycles of a whole item on Neoverse N1, fitted to those of `ci/cliffs`.
 
-/// The registers that a vector of taps becomes.
-double growth_of(const Problem& p) {
-  if (p.op == Op::max || p.fp16_sums) return 1;
-  return p.op == Op::avg && p.element_bytes == 1 ? 2 : 4 / real(p.element_bytes);
-}
-
-/// What one such register costs to finish.
+/// What a register of partial results costs to finish.
 double finish_of(const Problem& p) { return p.op == Op::max ? 0 : p.op == Op::avg ? 1.5 : 4; }
 
 double script_cost(const Problem& p, const ScriptWork& work) {
@@ -129,8 +131,8 @@ double script_cost(const Problem& p, const ScriptWork& work) {
     return 70 + 90 * real(work.calls) + of(work.whole, 6, 2.4) + of(work.part, 20, 2.4) +
            of(work.lone, 6, 2.4);
   }
-  const double lift = growth_of(p) * real(p.element_bytes) == 4 && p.element_bytes < 4 ? 1.5 : 1;
-  const double finish = finish_of(p) * growth_of(p), tap = 0.8 * lift * growth_of(p);
+  const double lift = growth_of(p) * p.element_bytes == 4 && p.element_bytes < 4 ? 1.5 : 1;
+  const double finish = finish_of(p) * real(growth_of(p)), tap = 0.8 * lift * real(growth_of(p));
   return 70 + 45 * real(work.calls) + of(work.whole, finish, tap) +
          of(work.part, finish + 10, tap + 1) + of(work.lone, finish_of(p) + 2, 1.8 * lift);
 }
@@ -143,16 +145,17 @@ struct Prices {
 };
 
 Prices prices_of(const Kernel* kernel) {
-  if (kernel == &kLadder) return {1800, 10, 25, 7.3, 0.45, 16};
+  if (kernel == &kLadder) return {1800, 10, 20, 7.3, 0.45, 16};
   if (kernel == &kRows) return {800, 450, 50, 1.1, 0.7, kUnbounded, 1};
-  if (kernel == &kNhwcFold) return {600, 0, 0, 0, 1.2};
+  if (kernel == &kNhwcFold) return {300, 0, 350, 0, 1.2};
+  if (kernel == &kWideRows) return {300, 280, 8, 0, 0.6, 5};
   if (kernel == &kNhwcDirect) return {250, 300, 0, 0, 1};
   if constexpr (NEONPOOL_HAS_NHWC_SCAN) {
     if (kernel == &kNhwcScan) return {1800, 0, 0, 7, 0};
   }
   if constexpr (NEONPOOL_HAS_ARGMAX) {
     if (kernel == &kArgmax) return {250, 700, 0, 0, 60};  // It has the same loops.
-    if (kernel == &kArgmaxLines) return {250, 300, 30, 0, 1.5};
+    if (kernel == &kArgmaxLines) return {200, 300, 70, 0, 1.5};
   }
   if constexpr (NEONPOOL_HAS_NCHW_PACKED) {
     if (kernel == &kNchwPacked) return {1300, 240, 8, 1.3, 0.4, 16};
@@ -171,7 +174,8 @@ double kernel_cost(const Problem& p, const Kernel* kernel) {
   const double borders = lone_outputs(p.axes[2]) * (real(p.axes[2].kernel) + finish_of(p) + 2);
   return prices.call + prices.box * boxes_of(p) + prices.row * rows +
          prices.input_vector * inputs * real(ladder_steps(p).partial_bytes) / kVectorBytes +
-         growth_of(p) * (merges * outputs / real(lanes_of(p)) + prices.border * borders * rows);
+         real(growth_of(p)) *
+             (merges * outputs / real(lanes_of(p)) + prices.border * borders * rows);
 }
 
 }  // namespace

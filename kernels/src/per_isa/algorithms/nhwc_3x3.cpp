@@ -1,11 +1,10 @@
 // Channels last, 3x3 windows that overlap: sliding along one axis, each cross-section of three taps
 // is reduced once. That takes 4 merges for each output at stride 1 and 6 at stride 2, not 8.
 // 2x2 windows at stride 1 slide alike, and load two taps for each output, not four.
-// At stride 1, a wide row of few channels, or of one plane, is as good as a pixel of many.
 #include "kernels/src/per_isa/algorithms/direct.h"
+#include "kernels/src/per_isa/algorithms/slide.h"
 #include "kernels/src/per_isa/algorithms/table.h"
 #include "kernels/src/per_isa/loops/dispatch.h"
-#include "kernels/src/per_isa/loops/sliding.h"
 
 namespace neonpool::detail::NEONPOOL_ISA {
 namespace {
@@ -66,6 +65,45 @@ int advance(const Axis& axis) {
   return axis.stride == 2 * axis.dilation ? 2 : 0;
 }
 
+bool compute(const Job& job) {
+  const Problem& p = job.problem;
+  const Sweeps<Slide>& sweeps = sliding_sweeps(p, 2);
+  // Channels that do not fill their blocks go on into the next pixel's, if sliding goes downwards.
+  const bool downwards = p.axes[2].stride == 1 && advance(p.axes[1]) == 1 &&
+                         p.channels % (sweeps.block * sweeps.lanes) != 0 &&
+                         p.input.spatial[2] == p.channels && p.output.spatial[2] == p.channels;
+  for_each_real_box(job, [&](const Box<2>& box) {
+    if (box.real_taps() < p.taps()) return pool_directly(job, box);
+    slide_box(job, box, sweeps, downwards ? 1 : 2);
+  });
+  return true;
+}
+
+template <int K>
+[[gnu::cold]] bool supports(const Problem& p) {
+  return has_small_sums(p) && p.axes[2].kernel == K && slides_along(p, 2);
+}
+
+[[gnu::cold]] Strategy prepare(const Problem& p) {
+  return {.compute = compute, .tiling = vector_tiling(p)};
+}
+
+}  // namespace
+
+bool slides_along(const Problem& p, int a) {
+  const Int side = p.axes[2].kernel;
+  if (p.axes[0].kernel != 1 || p.axes[1].kernel != side || side > 3) return false;
+  const int sections = advance(p.axes[a]);
+  return sections > 0 && sections < side;
+}
+
+const Sweeps<Slide>& sliding_sweeps(const Problem& p, int a) {
+  return *with_reducer(p, [&]<class R>() {
+    if (p.axes[a].kernel == 2) return &kSweeps<Unordered<R>, 1, 2>;
+    return advance(p.axes[a]) == 1 ? &kSweeps<Unordered<R>, 1> : &kSweeps<Unordered<R>, 2>;
+  });
+}
+
 void slide_box(const Job& job, Box<2> box, const Sweeps<Slide>& sweeps, int a) {
   const Axis& axis = job.problem.axes[a];
   const Loop<2> outputs = std::exchange(box.outputs[a], {});
@@ -83,89 +121,6 @@ void slide_box(const Job& job, Box<2> box, const Sweeps<Slide>& sweeps, int a) {
   }
 }
 
-const Sweeps<Slide>& sweeps_for(const Problem& p) {
-  return *with_reducer(p, [&]<class R>() {
-    if (p.axes[2].kernel == 2) return &kSweeps<Unordered<R>, 1, 2>;
-    return advance(p.axes[2]) == 1 ? &kSweeps<Unordered<R>, 1> : &kSweeps<Unordered<R>, 2>;
-  });
-}
-
-bool compute(const Job& job) {
-  const Problem& p = job.problem;
-  const Sweeps<Slide>& sweeps = sweeps_for(p);
-  // Channels that do not fill their blocks go on into the next pixel's, if sliding goes downwards.
-  const bool downwards = p.axes[2].stride == 1 && advance(p.axes[1]) == 1 &&
-                         p.channels % (sweeps.block * sweeps.lanes) != 0 &&
-                         p.input.spatial[2] == p.channels && p.output.spatial[2] == p.channels;
-  for_each_real_box(job, [&](const Box<2>& box) {
-    if (box.real_taps() < p.taps()) return pool_directly(job, box);
-    slide_box(job, box, sweeps, downwards ? 1 : 2);
-  });
-  return true;
-}
-
-bool slides_down(const Problem& p) {
-  const Int kernel = p.axes[2].kernel;
-  return p.axes[0].kernel == 1 && p.axes[1].kernel == kernel && (kernel == 2 || kernel == 3) &&
-         advance(p.axes[1]) == 1;
-}
-
-/// For the column at the side of a plane, whose sections have two taps.
-template <class R>
-constexpr auto kSideSweep = sweep_sliding<FewLanes<R>, OnePixel<1>, OnePixel<1>, 2, 1>;
-
-bool compute_wide_rows(const Job& job) {
-  const Problem& p = job.problem;
-  for_each_real_box(job, [&](const Box<2>& box) {
-    const bool slides = slides_down(p) && box.taps[1].count == p.axes[1].kernel;
-    if (slides && box.real_taps() == p.taps() &&
-        box.outputs[2].count * pixel_elements(p) >= lanes_of(p)) {
-      slide_box(job, box, sweeps_for(p), 1);
-    } else if (slides && box.real_taps() == 6 && pixel_elements(p) == 1) {
-      slide_box(job, box,
-                without_blocks(1, with_reducer(p, []<class R>() { return kSideSweep<R>; })), 1);
-    } else {
-      pool_directly(job, box);
-    }
-  });
-  return true;
-}
-
-[[gnu::cold]] bool has_wide_rows(const Problem& p) {
-  const Axis& width = p.axes[2];
-  const Int pixel = pixel_elements(p);
-  if (p.indices != Indices::none || p.needs_totals || pixel >= lanes_of(p) || width.adaptive ||
-      width.stride != 1 || p.input.spatial[2] != pixel || p.output.spatial[2] != pixel ||
-      p.axes[0].adaptive || p.axes[1].adaptive ||
-      (!slides_down(p) && p.taps() > kTuning.wide_most_taps)) {
-    return false;
-  }
-  const Int whole = whole_windows(width);
-  return whole * pixel / lanes_of(p) >=
-         max(kTuning.wide_vectors_per_border * (width.out - whole), kTuning.wide_least_vectors);
-}
-
-template <int K>
-[[gnu::cold]] bool supports(const Problem& p) {
-  const int sections = advance(p.axes[2]);
-  return has_small_sums(p) && p.axes[0].kernel == 1 && p.axes[1].kernel == K &&
-         p.axes[2].kernel == K && sections > 0 && sections < K;
-}
-
-[[gnu::cold]] Strategy prepare(const Problem& p) {
-  return {.compute = compute, .tiling = vector_tiling(p)};
-}
-
-[[gnu::cold]] Strategy prepare_wide_rows(const Problem& p) {
-  return {.compute = compute_wide_rows, .tiling = vector_tiling(p)};
-}
-
-}  // namespace
-
-constinit const Kernel kWideRows{.name = "wide_rows",
-                                 .ops = kReductions,
-                                 .supports = has_wide_rows,
-                                 .prepare = prepare_wide_rows};
 constinit const Kernel kNhwc3x3{
     .name = "nhwc_3x3", .ops = kReductions, .supports = supports<3>, .prepare = prepare};
 constinit const Kernel kNhwc2x2{

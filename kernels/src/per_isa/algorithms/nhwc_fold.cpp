@@ -11,35 +11,34 @@ namespace {
 
 /// The fewest lanes that are whole pixels and whole blocks.
 Int period(const Problem& p) {
+  const Int block = accumulator_steps(p).block * lanes_of(p);  // A power of two.
   Int lanes = pixel_elements(p);
-  while (lanes % (accumulator_steps(p).block * lanes_of(p)) != 0) lanes *= 2;
+  while ((lanes & (block - 1)) != 0) lanes *= 2;
   return lanes;
 }
 
-void fold_plane(const Job& job, const Scaling& scale, Int taps, Offsets<2> at) {
+bool compute(const Job& job) {
   const Problem& p = job.problem;
   const AccumulatorSteps& steps = accumulator_steps(p);
-  const Int lanes = period(p), step = lanes * p.element_bytes;
-  const Int bytes = taps * pixel_elements(p) * p.element_bytes, rest = bytes % step;
-  const In input = job.input + at[kLarge];
-  Accumulator sums(steps, scale, lanes, job.workspace + step);
-  const bool wide = step > 2 * steps.block * kVectorBytes;
-  sums.add({.first = input, .lanes = lanes, .count = bytes / step, .step = step},
-           wide ? kTuning.fold_taps_per_pass : kOnePass);
-  if (rest > 0) {
-    steps.fill_neutral(scale, job.workspace, lanes / steps.lanes);
-    std::memcpy(job.workspace, input + bytes - rest, rest);
-    sums.add({.first = job.workspace, .lanes = lanes, .count = 1}, 1);
-  }
-  sums.finish(job.output + at[kSmall], pixel_elements(p));
-}
-
-bool compute(const Job& job) {
+  const Int lanes = period(p), step = lanes * p.element_bytes, pixel = pixel_elements(p);
+  const Int group = step > 2 * steps.block * kVectorBytes ? kTuning.fold_taps_per_pass : kOnePass;
   for_each_real_box(job, [&](const Box<2>& box) {
-    const Scaling scale = scaling(job.problem, box.real_taps(), box.divisor());
+    const Scaling scale = scaling(p, box.real_taps(), box.divisor());
+    const Int bytes = box.real_taps() * pixel * p.element_bytes, whole = bytes / step,
+              rest = bytes - whole * step;
+    if (rest > 0) steps.fill_neutral(scale, job.workspace, step / kVectorBytes);
     Nest<2> planes = along_channels(box);
-    planes.lanes.count /= pixel_elements(job.problem);
-    for_each_output(planes, [&](Offsets<2> at) { fold_plane(job, scale, box.real_taps(), at); });
+    planes.lanes.count /= pixel;
+    for_each_output(planes, [&](Offsets<2> at) {
+      const In input = job.input + at[kLarge];
+      Accumulator sums(steps, scale, lanes, job.workspace + step);
+      sums.add({.first = input, .lanes = lanes, .count = whole, .step = step}, group);
+      if (rest > 0) {
+        std::memcpy(job.workspace, input + bytes - rest, rest);
+        sums.add({.first = job.workspace, .lanes = lanes, .count = 1}, 1);
+      }
+      sums.finish(job.output + at[kSmall], pixel);
+    });
   });
   return true;
 }
@@ -52,8 +51,10 @@ bool compute(const Job& job) {
     return p.channels * p.axes[0].out < kTuning.fold_planes &&
            taps >= kTuning.fold_plane_taps * period(p);
   }
+  // Only `rows` does well on few channels, and only on several planes, which share its set-up.
+  const bool rivalled = pixel >= lanes_of(p) || (p.axes[0].out > 1 && p.axes[1].kernel > 1);
   return pixel < kTuning.fold_channel_vectors * lanes_of(p) && period(p) > pixel &&
-         taps * pixel >= (pixel < lanes_of(p) ? 1 : kTuning.fold_least_taps) * period(p);
+         taps * pixel >= (rivalled ? kTuning.fold_least_taps : 1) * period(p);
 }
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {

@@ -3,7 +3,6 @@
 // second merges along the buffer's rows, where reading too far is harmless. A window of k by k taps
 // costs 2k merges.
 #include "kernels/src/per_isa/algorithms/table.h"
-#include "kernels/src/per_isa/loops/compact.h"
 #include "kernels/src/per_isa/loops/dispatch.h"
 #include "kernels/src/per_isa/loops/taps.h"
 
@@ -27,19 +26,10 @@ constexpr Sweep strided_sweep() {
   return nullptr;
 }
 
-/// Rows that are shorter than a block go several at a time.
-template <class R>
-constexpr Sweeps<Taps> down_sweeps() {
-  Sweeps<Taps> sweeps = kTapSweeps<R, false, 2, 3>;
-  if constexpr (constexpr int kBlock = block_for<R>(1); kBlock > 1)
-    sweeps.spread = sweep_listed<R, Spread<kBlock>, Spread<kBlock>>;
-  return sweeps;
-}
-
 template <class R>
 constexpr Passes kPasses{
     .partial_bytes = sizeof(typename R::A),
-    .down = down_sweeps<FirstPass<R>>(),
+    .down = kTapSweeps<FirstPass<R>, false, 2, 3>,
     .along = kTapSweeps<SecondPass<R>, true, 2, 3>,
     .down_short = sweep_listed<FirstPass<R>, Short, Packed<1>>,
     .strided = {strided_sweep<R, 2>(), strided_sweep<R, 3>(), strided_sweep<R, 4>()},
@@ -64,18 +54,6 @@ Int listed_taps(const Problem& p) {
   return max(taps(0) * taps(1), taps(2));
 }
 
-/// The pixels from one staged output to the next. Where a vector holds several strides, it is
-/// cheaper to pool a window at every position, and to copy out only those that are wanted.
-Int staged_spacing(const Problem& p) {
-  const Axis& width = p.axes[2];
-  const Int pixel = pixel_elements(p);
-  const bool splits = pixel == 1 && width.stride <= 4;  // See `Passes::strided`.
-  const bool pays = !splits && !width.adaptive && width.stride <= 5 * lanes_of(p) / 8 / pixel;
-  return pays && p.output.spatial[2] == pixel && pixel * p.element_bytes < kPickedBytes
-             ? width.stride
-             : 1;
-}
-
 class TilePasses {
  public:
   explicit TilePasses(const Job& job)
@@ -89,10 +67,7 @@ class TilePasses {
         read_(input_range(p_.axes[2], columns_)),
         pitch_(read_.size() * pixel_ * passes_.partial_bytes),
         hops_(reinterpret_cast<Int*>(job.workspace)),
-        spacing_(staged_spacing(p_)),
-        staged_pitch_(pixel_ < vector_lanes_
-                          ? columns_.size() * spacing_ * pixel_ * size_ + kVectorBytes
-                          : 0),
+        staged_pitch_(pixel_ < vector_lanes_ ? columns_.size() * pixel_ * size_ + kVectorBytes : 0),
         held_rows_(pitch_ + staged_pitch_ < kBufferBytes
                        ? kBufferBytes / (pitch_ + staged_pitch_ + 1)
                        : 1),
@@ -130,7 +105,7 @@ class TilePasses {
                       {.count = count, .step = in_out(pitch_, rows.step[kSmall])});
         } else {
           const Out staged = buffer_ + count * pitch_;
-          second_pass(box, staged, spacing_ * pixel_ * size_,
+          second_pass(box, staged, pixel_ * size_,
                       {.count = count, .step = in_out(pitch_, staged_pitch_)});
           copy_out(staged, output,
                    {.count = count, .step = in_out(staged_pitch_, rows.step[kSmall])});
@@ -179,12 +154,8 @@ class TilePasses {
   /// to the right, which come later, or on the padding of the staged row.
   void along_series(const Taps& taps, Loop<2> pixels, const Loop<2>& rows, Int stride) const {
     Loop<2> lanes{.count = pixel_, .step = in_out(passes_.partial_bytes, size_)};
-    if (spacing_ > 1) {
-      lanes.count *= (std::exchange(pixels.count, 1) - 1) * spacing_ + 1;
-    } else if (stride == 1 && pixels.step[kSmall] == pixel_ * size_) {
-      lanes.absorb(pixels);
-    } else if (pixel_ == 1 && stride >= 2 && stride <= 4 &&
-               passes_.strided[stride - 2] != nullptr) {
+    if (stride == 1 && pixels.step[kSmall] == pixel_ * size_) lanes.absorb(pixels);
+    if (pixel_ == 1 && stride >= 2 && stride <= 4 && passes_.strided[stride - 2] != nullptr) {
       const Loop<2> across{.count = ceil_div(pixels.count, vector_lanes_),
                            .step = pixels.step * vector_lanes_};
       return passes_.strided[stride - 2]({.inner = across, .middle = rows}, taps);
@@ -196,12 +167,6 @@ class TilePasses {
   void copy_out(In staged, Out output, const Loop<2>& rows) const {
     const Int pixel = pixel_ * size_, step = p_.output.spatial[2] * size_;
     const Int bytes = step == pixel ? columns_.size() * pixel : pixel;
-    if (spacing_ > 1) {
-      const Compactor compactor(pixel, spacing_ * pixel);
-      return for_each_line(Walk<2>{.middle = rows}, [&](Offsets<2> at) {
-        compactor.copy(output + at[kSmall], staged + at[kLarge], bytes);
-      });
-    }
     const Loop<2> pixels{.count = step == pixel ? 1 : columns_.size(), .step = in_out(pixel, step)};
     for_each_line(Walk<2>{.middle = rows, .outer = pixels}, [&](Offsets<2> at) {
       std::memcpy(output + at[kSmall], staged + at[kLarge], bytes);
@@ -217,7 +182,6 @@ class TilePasses {
   Range columns_, read_;  ///< Of the output, and of the input.
   Int pitch_;             ///< Of the rows in the buffer.
   Int* hops_;
-  Int spacing_;
   /// Of the output rows in the workspace; 0 where pixels fill a vector and go straight out.
   Int staged_pitch_;
   Int held_rows_;  ///< The rows that the workspace holds.
@@ -244,8 +208,7 @@ bool compute(const Job& job) {
   tiling.spatial[2].limit(outputs_within(p.axes[2], longest));
   const Int columns = tiling.spatial[2].longest();
   const double pitch =
-      real(input_length(p.axes[2], columns) + columns * staged_spacing(p)) * real(pixel) +
-      kVectorBytes;
+      real(input_length(p.axes[2], columns) + columns) * real(pixel) + kVectorBytes;
   const double whole =
       pitch * real(p.axes[1].out * p.axes[0].out * (p.layout == Layout::nchw ? p.channels : 1));
   double rows = whole < kBufferBytes ? whole : kBufferBytes;

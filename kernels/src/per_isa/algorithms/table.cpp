@@ -25,8 +25,8 @@ constexpr const Kernel* kTable[] = {
     ROW(NHWC_SCAN, kNhwcScan)            // large max windows at stride 1
     ROW(NHWC_3X3, kNhwc3x3)              // 3x3 at stride 1 or 2
     ROW(NHWC_3X3, kNhwc2x2)              // 2x2 at stride 1
-    ROW(NHWC_3X3, kWideRows)             // small windows at stride 1, on rows of several vectors
     ROW(NCHW_STRIDED, kNchwStrided)      // a few taps across at stride 2 or 3
+    ROW(WIDE_ROWS, kWideRows)            // other small windows, on rows of several vectors
     ROW(LADDER, kLadder)                 // large or uneven windows, and indices that fill no vector
     ROW(NCHW_LINES, kNchwLines)          // global, and other long windows that hardly overlap
     ROW(NCHW_PACKED, kNchwPacked)        // many small planes

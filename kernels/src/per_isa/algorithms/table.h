@@ -26,6 +26,12 @@ Packing packing(const Problem& p);
 
 inline Int lanes_of(const Problem& p) { return kVectorBytes / p.element_bytes; }
 
+/// The registers of partial results that a vector of taps becomes, in a small window.
+inline Int growth_of(const Problem& p) {
+  if (p.op == Op::max || p.fp16_sums) return 1;
+  return p.op == Op::avg && p.element_bytes == 1 ? 2 : 4 / p.element_bytes;
+}
+
 /// In one channel of the larger tensor, or of the smaller.
 inline Int pixels(const Problem& p, Int Axis::* extent = &Axis::extent) {
   return p.axes[0].*extent * p.axes[1].*extent * p.axes[2].*extent;
@@ -116,9 +122,8 @@ inline bool lines_fill_vectors(const Problem& p) {
 /// nothing is worth transposing. Taps that must be widened make that first pass too slow.
 inline bool has_tall_windows(const Problem& p) {
   const Axis &height = p.axes[1], &width = p.axes[2];
-  const bool light = p.op == Op::max || p.fp16_sums || p.element_bytes == 4;
-  return is_plain(p, Layout::nchw) && light && !width.adaptive && width.stride >= width.kernel &&
-         width.out >= kTuning.separable_least_columns &&
+  return is_plain(p, Layout::nchw) && growth_of(p) == 1 && !width.adaptive &&
+         width.stride >= width.kernel && width.out >= kTuning.separable_least_columns &&
          height.kernel >= max(kTuning.tall_least_rows, 5 * lanes_of(p) / 4) &&
          width.extent >= 4 * lanes_of(p);
 }

@@ -16,17 +16,18 @@ class Compactor {
   }
 
   /// Writes `bytes`. It reads up to 2 * kPickedBytes past the last pixel's start.
-  NEONPOOL_INLINE void copy(Out to, In from, Int bytes) const {
+  [[gnu::noinline]] NEONPOOL_FLATTEN void copy(Out to, In from, Int bytes) const {
     Picked order;
     std::memcpy(&order, order_, sizeof(order));
     const Int read = read_, written = written_;
-    for (; bytes >= kPickedBytes; bytes -= written, to += written, from += read) {
+    const Out end = to + bytes;
+    for (; end - to >= kPickedBytes; to += written, from += read) {
       const Picked picked = native::pick_bytes(from, order);
       std::memcpy(to, &picked, sizeof(picked));
     }
-    for (; bytes > 0; bytes -= written, to += written, from += read) {
+    for (Int left = end - to; left > 0; left -= written, from += read) {
       const Picked picked = native::pick_bytes(from, order);
-      copy_short<kPickedBytes / 2>(to, reinterpret_cast<In>(&picked), min(bytes, written));
+      copy_short<kPickedBytes / 2>(end - left, reinterpret_cast<In>(&picked), min(left, written));
     }
   }
 
