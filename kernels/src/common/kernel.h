@@ -20,7 +20,7 @@ struct Strategy {
   TileFunction compute = nullptr;
   /// The plan may cut it further, at its granules.
   Tiling tiling;
-  /// Only one extent is cut, and a part takes all its tiles as one. That must change no bit.
+  /// A part takes its tiles of one `Tiling::run` as one. That must change no bit.
   bool joins = false;
   Int workspace = 0;  ///< In bytes.
   /// For a kernel that rearranges the data and hands it to another: that one's function and tiles.

@@ -184,7 +184,8 @@ bool Plan::State::compute(const detail::Job& whole, Part part) const {
     const Int n = i == 0 ? 0 : i / tiles_per_item, first = i - n * tiles_per_item;
     job.tile = first == 0 ? first_tile : strategy.tiling.tile(first);
     if (strategy.joins) {
-      i = std::min(share.end, (n + 1) * tiles_per_item) - 1;
+      const Int run = strategy.tiling.run();
+      i = std::min(share.end, i - first % run + run) - 1;
       job.tile = detail::joined(job.tile, strategy.tiling.tile(i % tiles_per_item));
     }
     const Int block = problem.blocks == 1 ? 0 : n % problem.blocks;

@@ -33,6 +33,14 @@ Int Tiling::count() const {
   return channels.pieces * spatial[0].pieces * spatial[1].pieces * spatial[2].pieces;
 }
 
+Int Tiling::run() const {
+  if (channels_last && channels.pieces > 1) return channels.pieces;
+  for (int a = 2; a >= 0; --a) {
+    if (spatial[a].pieces > 1) return spatial[a].pieces;
+  }
+  return channels.pieces;
+}
+
 Tile Tiling::tile(Int i) const {
   const auto next = [&i](const Cut& cut) {
     if (cut.pieces == 1) return Range{0, cut.extent};
@@ -40,14 +48,18 @@ Tile Tiling::tile(Int i) const {
     i /= cut.pieces;
     return range;
   };
-  const Range width = next(spatial[2]), height = next(spatial[1]), depth = next(spatial[0]);
-  return {.channels = next(channels), .spatial = {depth, height, width}};
+  Tile tile;
+  if (channels_last) tile.channels = next(channels);
+  for (int a = 2; a >= 0; --a) tile.spatial[a] = next(spatial[a]);
+  if (!channels_last) tile.channels = next(channels);
+  return tile;
 }
 
 Tiling whole_item(const Problem& problem) {
   const auto& axes = problem.axes;
   return {.channels = {.extent = problem.channels},
-          .spatial = {{{.extent = axes[0].out}, {.extent = axes[1].out}, {.extent = axes[2].out}}}};
+          .spatial = {{{.extent = axes[0].out}, {.extent = axes[1].out}, {.extent = axes[2].out}}},
+          .channels_last = problem.layout == Layout::nhwc};
 }
 
 Tiling uncut_item(const Problem& problem) {
@@ -99,6 +111,10 @@ bool is_balanced(const Problem& problem, const Tiling& tiling) {
          is_balanced(problem, tiling, kFewParts);
 }
 
+bool needs_balance(const Problem& problem) {
+  return wanted_parts(problem) > 1 && problem.tile_bytes == 0;
+}
+
 /// Cuts the outermost extents further until the parts are even, or until there are `most` tiles.
 Tiling evened(const Problem& problem, Tiling tiling, Int most) {
   for (Cut* cut : outermost_first(problem, tiling)) {
@@ -136,17 +152,7 @@ Int wanted_parts(const Problem& problem) {
 }
 
 void balance(const Problem& problem, Tiling& tiling) {
-  if (wanted_parts(problem) == 1 || problem.tile_bytes > 0) return;
-  const Tiling given = tiling;
-  tiling = evened(problem, given, INT64_MAX);
-  // Some counts of rows are never even, and halving another extent then saves many tiles.
-  for (int i = 0; i < 4; ++i) {
-    Tiling other = given;
-    Cut& cut = *outermost_first(problem, other)[i];
-    cut.split(2 * cut.pieces);
-    other = evened(problem, other, tiling.count());
-    if (other.count() < tiling.count() && is_balanced(problem, other)) tiling = other;
-  }
+  if (needs_balance(problem)) tiling = evened(problem, tiling, INT64_MAX);
 }
 
 Int buffer_budget(const Problem& problem, Int most) {
@@ -154,15 +160,26 @@ Int buffer_budget(const Problem& problem, Int most) {
 }
 
 Tiling default_tiling(const Problem& problem, Int granule) {
-  Int wanted = wanted_tiles(problem);
-  Tiling tiling = whole_item(problem);
-  const auto order = outermost_first(problem, tiling);
-  order.back()->granule = granule;
-  for (Cut* cut : order) {
-    cut->split(wanted);
-    wanted = ceil_div(wanted, cut->pieces);
+  const auto cut_up = [&](Int columns) {
+    Tiling tiling = whole_item(problem);
+    const auto order = outermost_first(problem, tiling);
+    order.back()->granule = granule;
+    tiling.spatial[2].split(columns);
+    for (Cut* cut : order)
+      cut->split(cut->pieces * ceil_div(wanted_tiles(problem), tiling.count()));
+    return tiling;
+  };
+  Tiling best = cut_up(1);
+  if (!needs_balance(problem) || problem.layout != Layout::nhwc) return best;
+  // 28 rows make 8 even parts only as 56 half rows, unless the width is cut first.
+  Int fewest = evened(problem, best, INT64_MAX).count();
+  for (const Int columns : {2, 4}) {
+    const Tiling other = evened(problem, cut_up(columns), fewest);
+    if (other.count() >= fewest || !is_balanced(problem, other)) continue;
+    best = other;
+    fewest = other.count();
   }
-  return tiling;
+  return best;
 }
 
 Range input_range(const Axis& axis, Range outputs) {

@@ -39,8 +39,12 @@ struct Cut {
 struct Tiling {
   Cut channels;
   std::array<Cut, 3> spatial;
+  /// Tiles are numbered in the order of memory.
+  bool channels_last = false;
 
   Int count() const;
+  /// How many tiles in a row differ only in the innermost extent that is cut.
+  Int run() const;
   Tile tile(Int i) const;
 };
 

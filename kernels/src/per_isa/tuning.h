@@ -34,6 +34,8 @@ struct Tuning {
 
   /// nhwc_3x3: whether one load brings four pixels of one vector each.
   bool loads_four_pixels = false;
+  /// nhwc_2x2 saves little, and sliding past wider pixels costs more in cache conflicts.
+  Int slide_2x2_pixel_bytes = INT64_MAX;
 
   /// wide_rows: a row needs so many vectors, and so many for each output at its borders, which go
   /// one at a time. Windows that do not slide are read tap by tap, for so many registers.
@@ -136,6 +138,7 @@ inline constexpr Tuning kTuning{
 #elif NEONPOOL_AVX2
 inline constexpr Tuning kTuning{
     .prefetches = true,  // x86's own prefetchers stop at each page and lose track of many streams.
+    .slide_2x2_pixel_bytes = 256,
 };
 #elif NEONPOOL_PORTABLE
 // A fallback, which keeps its code small.

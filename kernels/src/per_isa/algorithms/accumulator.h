@@ -57,10 +57,12 @@ class Accumulator {
                     ? workspace
                     : workspace + vectors(steps, lanes) * steps.lanes * steps.partial_bytes) {}
 
-  /// Adds the taps, about `group` of them in one pass over the lanes.
+  /// Adds the taps, at most `group` of them in one pass over the lanes.
   void add(TapStream taps, Int group) {
-    // A short rest joins the last group.
-    const auto next = [](Int left, Int usual) { return left < usual + usual / 2 ? left : usual; };
+    // The last two groups are even.
+    const auto next = [](Int left, Int most) {
+      return left <= most ? left : min((left + 1) / 2, most);
+    };
     const Int count = taps.count;
     for (Int rows = taps.rows; rows > 0;
          rows -= taps.rows, taps.first += taps.rows * taps.row_step) {

@@ -81,7 +81,8 @@ bool compute(const Job& job) {
 
 template <int K>
 [[gnu::cold]] bool supports(const Problem& p) {
-  return has_small_sums(p) && p.axes[2].kernel == K && slides_along(p, 2);
+  return has_small_sums(p) && p.axes[2].kernel == K && slides_along(p, 2) &&
+         (K > 2 || p.channels * p.element_bytes <= kTuning.slide_2x2_pixel_bytes);
 }
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {

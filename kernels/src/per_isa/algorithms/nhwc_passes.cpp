@@ -65,14 +65,15 @@ bool compute(const Job& job) {
          p.taps() > (wide || is_global(p) ? kTuning.passes_taps_above : kShortSumTaps);
 }
 
-/// Windows are cut apart first. A lone one is cut by its channels, for threads only.
+/// Windows are cut apart first. Too few are cut by their channels, for threads only.
 [[gnu::cold]] Strategy prepare(const Problem& p) {
   Tiling tiling = vector_tiling(p, kTuning.passes_channels);
   const bool lone = p.axes[0].out * p.axes[1].out * p.axes[2].out == 1;
   tiling.channels = {.extent = p.channels, .granule = lanes_of(p)};
   tiling.channels.limit(kTuning.passes_channels);
-  const bool joins = lone && (p.tile_bytes > 0 || wanted_parts(p) > 1) &&
-                     p.channels <= 4 * kTuning.passes_channels;
+  const bool few =
+      p.tile_bytes > 0 ? lone : wanted_parts(p) > 1 && pixels(p, &Axis::out) < 4 * wanted_parts(p);
+  const bool joins = few && p.channels <= 4 * kTuning.passes_channels;
   if (joins && p.tile_bytes > 0) tiling.channels.limit(p.tile_bytes / p.element_bytes / p.taps());
   return {.compute = compute,
           .tiling = tiling,

@@ -154,7 +154,12 @@ bool scan_tile(const Job& job, const Sweeps<Scan>& down, const Sweeps<Scan>& alo
 
 template <Type kType>
 bool compute(const Job& job) {
-  return scan_tile(job, kSweeps<FirstPass<Max<kType>>>, kSweeps<SecondPass<Max<kType>>>);
+  using R = Max<kType>;
+  if constexpr (R::kKeyed) {
+    return scan_tile(job, kSweeps<FirstPass<R>>, kSweeps<SecondPass<R>>);
+  } else {
+    return scan_tile(job, kSweeps<R>, kSweeps<R>);
+  }
 }
 
 [[gnu::cold]] bool supports(const Problem& p) {
