@@ -18,6 +18,8 @@ struct Tuning {
   bool prefetches = false;
   /// How far ahead they ask: far enough to cover the wait for the next cache level.
   Int prefetch_steps = 6, prefetch_bytes = 512;
+  /// Longer steps meet in few cache sets, where lines asked for early would push each other out.
+  Int prefetch_short_step = 256, prefetch_long_steps = 2;
   /// Tiles are cut at multiples of this many vectors, so that they hold whole blocks.
   Int tile_vectors = 4;
   /// An innermost loop with fewer turns does not repay its set-up, and swaps with a longer one.

@@ -105,8 +105,9 @@ template <class From, class R>
 NEONPOOL_INLINE auto fetch_streamed(const From& access, const R& reducer, In& from, Int step,
                                     bool each) {
   using Fetched = decltype(access.fetch(reducer, from, step));
-  prefetch<Fetched::kCount / kGrowth<R> * kSourceRegisters<R>>(from +
-                                                               kTuning.prefetch_steps * step);
+  const Int ahead =
+      step > kTuning.prefetch_short_step ? kTuning.prefetch_long_steps : kTuning.prefetch_steps;
+  prefetch<Fetched::kCount / kGrowth<R> * kSourceRegisters<R>>(from + ahead * step);
   if constexpr (sizeof(typename R::T) == 4 &&
                 requires { access.fetch_each(reducer, from, step); }) {
     if (each) return access.fetch_each(reducer, from, step);
