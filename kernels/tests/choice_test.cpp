@@ -70,5 +70,45 @@ TEST(Choice, SmallPlanesWithBorders) {
   }
 }
 
+TEST(Choice, SmallPlanesOfOneChannel) {
+  for (const Op op : {Op::max, Op::avg}) {
+    expect_kernel(
+        {.op = op, .type = Type::u8, .shape = {1, 1, 11, 6}, .kernel = {4, 4}, .pad_begin = {1, 1}},
+        "nchw_tiny");
+  }
+}
+
+TEST(Choice, WideRowsOfFewChannels) {
+  for (const Op op : {Op::max, Op::avg}) {
+    const Description sliding{.op = op,
+                              .shape = {1, 3, 70, 150},
+                              .kernel = {3, 3},
+                              .stride = {1, 1},
+                              .pad_begin = {1, 1},
+                              .pad_end = {1, 1}};
+    Description image = sliding;
+    image.type = Type::u8;
+    image.layout = Layout::nhwc;
+    image.shape = {2, 3, 120, 401};
+    image.stride = {2, 2};
+    expect_kernel(sliding, "wide_rows");
+    expect_kernel(image, "wide_rows");
+  }
+}
+
+TEST(Choice, GlobalPoolingOfFewChannels) {
+  for (const std::int64_t channels : {2, 3}) {
+    const Description plain{.layout = Layout::nhwc, .shape = {3, channels, 601}, .global = true};
+    Description indexed = plain;
+    indexed.indices = Indices::flat;
+    expect_kernel(plain, "nhwc_fold");
+    expect_kernel(indexed, "argmax_lines");
+  }
+}
+
+TEST(Choice, TallWindowsOnManyPlanes) {
+  expect_kernel({.op = Op::avg, .shape = {1, 64, 60, 60}, .kernel = {10, 10}}, "rows");
+}
+
 }  // namespace
 }  // namespace neonpool

@@ -20,6 +20,7 @@ inline std::size_t count(const Dims& shape) {
 inline const Description kGeometries[] = {
     {.shape = {1, 67, 7, 9}, .kernel = {3, 3}, .stride = {1, 1}, .pad_begin = {1, 1}},
     {.shape = {2, 3, 7, 141}, .kernel = {3, 3}, .stride = {2, 2}, .pad_begin = {1, 1}},
+    {.shape = {1, 2, 5, 300}, .kernel = {3, 3}, .stride = {1, 1}, .pad_begin = {1, 1}},
     {.shape = {1, 33, 4, 66}, .kernel = {2, 2}},
     {.shape = {1, 35, 9, 19}, .kernel = {6, 6}, .stride = {1, 1}, .pad_end = {3, 2}},
     {.shape = {1, 32, 4, 2}, .kernel = {2, 2}},

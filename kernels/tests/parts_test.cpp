@@ -61,6 +61,30 @@ TEST(Parts, LargeLayersSplitEvenly) {
   }
 }
 
+TEST(Parts, UnevenRowsNeedNoMoreTilesThanEvenOnes) {
+  const Plan plan =
+      *Plan::create({.layout = Layout::nhwc, .shape = {1, 128, 56, 56}, .kernel = {2, 2}});
+  EXPECT_EQ(plan.useful_parts(), 8);
+}
+
+TEST(Parts, FewLargeWindowsAreCutByChannelsAndKeepTheirBits) {
+  const Description d{
+      .op = Op::avg, .layout = Layout::nhwc, .shape = {1, 1030, 20, 30}, .kernel = {10, 10}};
+  const Plan plan = *Plan::create(d);
+  Buffers whole(d);
+  std::minstd_rand random(1);
+  for (std::size_t at = 0; at < whole.input.size(); at += 4) {  // Any bits, and so some NaNs.
+    const auto bits = static_cast<std::uint32_t>(random() << 1);
+    std::memcpy(&whole.input[at], &bits, 4);
+  }
+  Buffers split = whole;
+  Bytes workspace(plan.workspace_size());
+  ASSERT_TRUE(plan.run(whole.tensors(), workspace));
+  ASSERT_GE(plan.useful_parts(), 8);
+  for (int i = 0; i < 7; ++i) ASSERT_TRUE(plan.run_part(split.tensors(), {i, 7}, workspace));
+  EXPECT_TRUE(split == whole);
+}
+
 TEST(Parts, ASmallLayerIsOne) {
   EXPECT_EQ(Plan::create({.shape = {1, 3, 8, 8}, .kernel = {2, 2}})->useful_parts(), 1);
   EXPECT_EQ(Plan::create({.shape = {0, 3, 8, 8}, .kernel = {2, 2}})->useful_parts(), 1);

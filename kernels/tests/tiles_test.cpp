@@ -41,9 +41,10 @@ TEST(Tiles, TheirSizeChangesNoResult) {
   }
   // Beside NEON, the portable back end has only the general kernels.
   const std::string backend = kernels().front().backend == Backend::neon ? "neon/" : "portable/";
-  for (const char* name : {"unpool_tiled", "unpool_scatter", "argmax_lines", "argmax", "ladder",
-                           "nhwc_2x2", "nhwc_scan", "nhwc_3x3", "nchw_lines", "nchw_strided",
-                           "nchw_packed", "nhwc_separable", "nhwc_passes", "nhwc_direct", "rows"}) {
+  for (const char* name :
+       {"unpool_tiled", "unpool_scatter", "argmax_lines", "argmax", "ladder", "nhwc_2x2",
+        "nhwc_scan", "nhwc_3x3", "nchw_lines", "nchw_strided", "nchw_packed", "nhwc_separable",
+        "nhwc_passes", "nhwc_direct", "rows", "wide_rows"}) {
     EXPECT_TRUE(was_cut[backend + name]) << name;
   }
 }

@@ -50,9 +50,9 @@ struct Tuning {
 
   /// nhwc_fold: from this many vectors of channels on, a pixel fills its blocks well enough alone.
   Int fold_channel_vectors = 8;
-  /// With channels first, this many planes fill the four sums of nchw_lines, and fewer are
-  /// better folded if they have this many taps.
-  Int fold_planes = 4, fold_plane_taps = 32;
+  /// With channels first, this many planes fill the four sums of nchw_lines. Fewer are better
+  /// folded if that spares it so many vectors for each.
+  Int fold_planes = 4, fold_plane_vectors = 200;
   /// Where other kernels have a vector of channels too, folding pays from this many taps on.
   Int fold_least_taps = 12;
   /// The taps in one pass when each is several blocks wide, so that the next pass over the same

@@ -17,11 +17,18 @@ double count_of(const Problem& p, Int Axis::* extent) {
   return real(p.axes[0].*extent) * real(p.axes[1].*extent) * real(p.axes[2].*extent);
 }
 
-/// The real taps of an axis's windows in the mean: at most what the input and their overlaps hold.
+/// The real taps of an axis's windows in the mean. At a border they grow from the outermost
+/// inwards.
 double mean_taps(const Axis& axis) {
-  const double shared = real(max(axis.kernel - axis.stride, 0)) * real(axis.out - 1);
-  const double held = (real(axis.extent) + shared) / real(axis.out);
-  return axis.adaptive || axis.dilation > 1 || held > real(axis.kernel) ? real(axis.kernel) : held;
+  const double most = real(min(axis.kernel, axis.extent));
+  if (axis.adaptive) return most;
+  const double outermost = real(axis.window(0).count + axis.window(axis.out - 1).count) / 2;
+  const double borders = real(axis.out - whole_windows(axis));
+  return most - (most - outermost) * (borders / 2 + 1) / real(max(axis.out, 2));
+}
+
+double mean_taps(const Problem& p) {
+  return mean_taps(p.axes[0]) * mean_taps(p.axes[1]) * mean_taps(p.axes[2]);
 }
 
 double ladder_cost(const Problem& p) {
@@ -58,28 +65,28 @@ double boxes_of(const Problem& p) {
   return boxes_along(p.axes[0]) * boxes_along(p.axes[1]) * boxes_along(p.axes[2]);
 }
 
-/// It gathers the lanes wherever outputs do not fill a vector.
+/// It takes a vector for each pixel wherever outputs do not fill one.
 double argmax_cost(const Problem& p) {
   const Axis& width = p.axes[2];
   const double lanes = real(lanes_of(p)), lone = lone_outputs(width);
-  double gathered = pixel_of(p) < lanes ? 1 : 0;
-  if (gathered > 0 && width.stride <= (has_pixel_lanes(p) ? 2 : 1) &&
+  double singly = pixel_of(p) < lanes ? 1 / pixel_of(p) : 0;
+  if (singly > 0 && width.stride <= (has_pixel_lanes(p) ? 2 : 1) &&
       (real(width.out) - lone) * pixel_of(p) >= lanes) {
-    gathered = lone / real(width.out);
+    singly *= lone / real(width.out);
   }
-  return count_of(p, &Axis::out) * real(p.taps()) * (5 / lanes + 9 * gathered) +
+  return count_of(p, &Axis::out) * (mean_taps(p) * (5 / lanes + 7 * singly) + 30 * singly) +
          boxes_of(p) * kTuning.box_setup / real(p.channels);
 }
 
 double packed_argmax_cost(const Problem& p, Int channels) {
   const double lanes = real(lanes_of(p));
-  return count_of(p, &Axis::out) * ((5 * real(p.taps()) + 4) / lanes + 5 / real(kLanes<u32>)) +
+  return count_of(p, &Axis::out) * ((5 * mean_taps(p) + 4) / lanes + 5 / real(kLanes<u32>)) +
          count_of(p, &Axis::extent) * 5 / lanes +
          (boxes_of(p) + 2) * kTuning.box_setup / real(channels);
 }
 
 double lines_cost(const Problem& p) {
-  return count_of(p, &Axis::out) * (30 + 3 * real(p.taps()) / real(lanes_of(p))) +
+  return count_of(p, &Axis::out) * (30 + 3 * mean_taps(p) / real(lanes_of(p))) +
          2 * boxes_of(p) * kTuning.box_setup / real(p.channels);
 }
 
@@ -131,7 +138,7 @@ double script_cost(const Problem& p, const ScriptWork& work) {
     return 70 + 90 * real(work.calls) + of(work.whole, 6, 2.4) + of(work.part, 20, 2.4) +
            of(work.lone, 6, 2.4);
   }
-  const double lift = growth_of(p) * p.element_bytes == 4 && p.element_bytes < 4 ? 1.5 : 1;
+  const double lift = lifts_slowly(p) ? 1.5 : 1;
   const double finish = finish_of(p) * real(growth_of(p)), tap = 0.8 * lift * real(growth_of(p));
   return 70 + 45 * real(work.calls) + of(work.whole, finish, tap) +
          of(work.part, finish + 10, tap + 1) + of(work.lone, finish_of(p) + 2, 1.8 * lift);

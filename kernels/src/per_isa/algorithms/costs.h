@@ -14,12 +14,6 @@ inline int first_axis(const Problem& p) {
   return is_idle(p.axes[1]) ? 2 : 1;
 }
 
-/// The most real taps that a window has.
-inline Int most_real_taps(const Problem& p) {
-  const auto along = [&](int a) { return min(p.axes[a].kernel, p.axes[a].extent); };
-  return along(0) * along(1) * along(2);
-}
-
 bool ladder_pays(const Problem& p);
 
 /// The turns of inner loops, and the taps that they merge in all.

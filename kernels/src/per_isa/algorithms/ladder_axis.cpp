@@ -30,7 +30,10 @@ class Climb {
                     .step = in_out((count > 1 ? axis_.stride : 1) * work_.step, work_.result_step)};
     Loop<2> apart = windows;
     if (!axis_.adaptive && lanes.step * lanes.count == windows.step) lanes.absorb(apart);
-    lanes.count >= merge_.lanes ? merge_into_place(lanes, apart) : merge_and_pick(windows);
+    // Each adaptive window would take a call of its own, which one vector does not repay.
+    const bool picks =
+        lanes.count < merge_.lanes + (axis_.adaptive && shortest_ <= kMostTapsInAPass ? 1 : 0);
+    picks ? merge_and_pick(windows) : merge_into_place(lanes, apart);
   }
 
  private:
@@ -55,7 +58,7 @@ class Climb {
     });
   }
 
-  /// For positions of less than a vector: a window starts at each, and those that are wanted are
+  /// For positions of at most a vector: a window starts at each, and those that are wanted are
   /// copied. Adaptive windows have one of two lengths.
   void merge_and_pick(const Loop<2>& windows) {
     climb_to(rung_below(shortest_));

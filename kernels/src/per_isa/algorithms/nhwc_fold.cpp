@@ -2,7 +2,6 @@
 // one tap of whole blocks, and their sums are folded together at the end. A plane of channels first
 // is such a plane of one channel.
 #include "kernels/src/per_isa/algorithms/accumulator.h"
-#include "kernels/src/per_isa/algorithms/costs.h"
 #include "kernels/src/per_isa/algorithms/table.h"
 #include "kernels/src/per_isa/loops/cover.h"
 
@@ -46,10 +45,11 @@ bool compute(const Job& job) {
 [[gnu::cold]] bool supports(const Problem& p) {
   const Int pixel = pixel_elements(p);
   if (p.indices != Indices::none || !pools_whole_slices(p)) return false;
-  const Int taps = most_real_taps(p);
+  const Int taps = pixels(p) / (p.axes[0].kernel == 1 ? p.axes[0].extent : 1);
   if (p.layout == Layout::nchw) {
-    return p.channels * p.axes[0].out < kTuning.fold_planes &&
-           taps >= kTuning.fold_plane_taps * period(p);
+    const Int planes = p.channels * p.axes[0].out, spared = kTuning.fold_planes - planes;
+    const Int vectors = kTuning.fold_plane_vectors / (lifts_slowly(p) ? 4 : 1);
+    return spared > 0 && taps >= period(p) && taps / lanes_of(p) >= vectors * planes / spared;
   }
   // Only `rows` does well on few channels, and only on several planes, which share its set-up.
   const bool rivalled = pixel >= lanes_of(p) || (p.axes[0].out > 1 && p.axes[1].kernel > 1);

@@ -32,6 +32,12 @@ inline Int growth_of(const Problem& p) {
   return p.op == Op::avg && p.element_bytes == 1 ? 2 : 4 / p.element_bytes;
 }
 
+/// Whether taps are converted or squared into lanes of 32 bits, which takes longer than merging
+/// them.
+inline bool lifts_slowly(const Problem& p) {
+  return p.element_bytes < 4 && growth_of(p) * p.element_bytes == 4;
+}
+
 /// In one channel of the larger tensor, or of the smaller.
 inline Int pixels(const Problem& p, Int Axis::* extent = &Axis::extent) {
   return p.axes[0].*extent * p.axes[1].*extent * p.axes[2].*extent;

@@ -50,6 +50,7 @@ struct Indexed {
 struct Length {
   Int hops = 0;
   ScriptWork work;
+  bool listable = true;  ///< Whether no window has too many real taps.
 };
 
 template <class Kind>
@@ -64,6 +65,8 @@ struct Scripted {
     Notes script(calls);
     Length length;
     for_each_real_box<Kind::kFields>(job, [&](const Box<Kind::kFields>& box) {
+      length.listable &= box.real_taps() <= kMostListedTaps;
+      if (!length.listable) return;
       Int unkept[kMostListedTaps];
       const auto work = Kind::work(job, box, calls != nullptr ? hops + length.hops : unkept);
       script.add(work);
@@ -112,14 +115,11 @@ auto with_script(const Problem& p, F f) {
 template <Layout kLayout>
 [[gnu::cold]] bool supports(const Problem& p) {
   static_assert(kMostListedTaps <= kMostNumberedTaps);
+  if (p.layout != kLayout || p.needs_totals || p.taps() > kByteDivisor || !is_tiny(p)) return false;
   // A script's flat indices count from 0, and so would those of a later block.
-  if (p.layout != kLayout || p.needs_totals || p.taps() > kByteDivisor ||
-      most_real_taps(p) > kMostListedTaps || (p.blocks > 1 && p.indices == Indices::flat) ||
-      !is_tiny(p)) {
-    return false;
-  }
-  return script_pays(
-      p, with_script(p, [&](auto kind) { return kind.write(p, nullptr, nullptr); }).work);
+  if (p.blocks > 1 && p.indices == Indices::flat) return false;
+  const Length length = with_script(p, [&](auto kind) { return kind.write(p, nullptr, nullptr); });
+  return length.listable && script_pays(p, length.work);
 }
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {
