@@ -36,7 +36,7 @@ TEST(Choice, BlocksThatFillNoVector) {
     stem.pad_begin = sliding.pad_begin = {1, 1};
     stem.stride = {2, 2};
     sliding.stride = {1, 1};
-    sliding.shape = {1, 72, 21, 19};
+    sliding.shape = {1, 72, 21, 11};
     indexed.indices = Indices::flat;
     unpool.op = Op::unpool;
     unpool.indices = Indices::kernel;

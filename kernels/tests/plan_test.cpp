@@ -91,9 +91,9 @@ TEST(Plan, ParallelRunEqualsOneRun) {
 }
 
 TEST(Plan, BadArgumentsAreNamed) {
-  const Plan plan = *Plan::create({.shape = {1, 1, 9}, .kernel = {5}, .stride = {1}});
+  const Plan plan = *Plan::create({.shape = {1, 1, 9000}, .kernel = {500}, .stride = {1}});
   const Plan indexed = *Plan::create({.shape = {1, 1, 9}, .kernel = {5}, .indices = Indices::flat});
-  Floats input(9), output(5);
+  Floats input(9000), output(8501);
   const Tensors tensors{input.data(), output.data()};
   ASSERT_GT(plan.workspace_size(), 0U);
   Bytes workspace(plan.workspace_size());
