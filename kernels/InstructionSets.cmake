@@ -92,6 +92,7 @@ if(NEONPOOL_TARGET_IS_AARCH64)
   # Every such CPU has NEON, so the portable kernels are only a second opinion: the general ones do.
   set(portable ONLY table finish separable argmax unpool_scatter)
 elseif(NEONPOOL_TARGET_IS_X86_64)
+  # That pass of GCC moves merges away from their loads, and 16 registers then spill.
   neonpool_add_isa(avx2 BACKEND avx2 IF has_avx2 OPTIONS -mavx2 -mfma -mf16c $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter>)
 endif()
 if(NEONPOOL_PORTABLE_BACKEND OR NOT instruction_sets)

@@ -23,14 +23,24 @@ long allocations_of(const auto& work, long granted = kNever) {
   return allocations;
 }
 
+void* allocate(std::size_t size) {
+  const bool fails = allocations++ >= failing_from && failing_from != kNever;
+  return fails ? nullptr : std::malloc(size == 0 ? 1 : size);
+}
+
 }  // namespace
 
 void* operator new(std::size_t size) {
-  const bool fails = allocations++ >= failing_from && failing_from != kNever;
-  void* memory = fails ? nullptr : std::malloc(size == 0 ? 1 : size);
+  void* memory = allocate(size);
   if (memory == nullptr) throw std::bad_alloc();
   return memory;
 }
+void* operator new[](std::size_t size) { return operator new(size); }
+void* operator new[](std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
+  return allocate(size);
+}
+void operator delete[](void* memory) noexcept { std::free(memory); }
+void operator delete[](void* memory, std::size_t /*size*/) noexcept { std::free(memory); }
 void operator delete(void* memory) noexcept { std::free(memory); }
 void operator delete(void* memory, std::size_t /*size*/) noexcept { std::free(memory); }
 
@@ -95,6 +105,27 @@ TEST(Allocation, RunningAPlanAllocatesNothing) {
   for (const KernelInfo& kernel : kernels()) {
     EXPECT_EQ(ran.contains(kernel.name), kernel.available) << kernel.name;
   }
+}
+
+TEST(Allocation, ARunThatIsLentNoWorkspaceAllocatesOne) {
+  int needing = 0;
+  for (const Description& layer : layers()) {
+    const Plan plan = *Plan::create(layer, {.tile_bytes = 1024});
+    if (plan.workspace_size() == 0) continue;
+    ++needing;
+    Buffers lent(layer), alone(layer), parallel(layer), refused(layer);
+    Bytes workspace(plan.workspace_size());
+    ASSERT_TRUE(plan.run(lent.tensors(), workspace));
+    EXPECT_TRUE(plan.run(alone.tensors()));
+    EXPECT_TRUE(plan.run_parallel(parallel.tensors(), 2));
+    EXPECT_TRUE(alone == lent && parallel == lent) << plan.kernel().name;
+
+    Status status;
+    EXPECT_EQ(allocations_of([&] { status = plan.run(refused.tensors()); }, 0), 1);
+    EXPECT_EQ(status.message(), "workspace: none was lent, and there is no memory for one");
+    EXPECT_TRUE(refused == Buffers(layer));
+  }
+  EXPECT_GT(needing, 0);
 }
 
 }  // namespace

@@ -36,7 +36,8 @@ TEST(Choice, BlocksThatFillNoVector) {
     stem.pad_begin = sliding.pad_begin = {1, 1};
     stem.stride = {2, 2};
     sliding.stride = {1, 1};
-    sliding.shape = {1, 72, 21, 11};
+    sliding.pad_end = {1, 1};
+    sliding.shape = {1, 72, 41, 9};
     indexed.indices = Indices::flat;
     unpool.op = Op::unpool;
     unpool.indices = Indices::kernel;

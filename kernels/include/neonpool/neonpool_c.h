@@ -147,7 +147,8 @@ static inline neonpool_status neonpool_plan_create(const neonpool_description* d
   return neonpool_plan_create_sized(sizeof(neonpool_description), description, choice, plan);
 }
 
-/// Runs on the calling thread, and allocates nothing. The workspace may have any alignment.
+/// Runs on the calling thread. The workspace may have any alignment. Only a run that needs one and
+/// is given a size of 0 allocates.
 static inline neonpool_status neonpool_run(const neonpool_plan* plan,
                                            const neonpool_tensors* tensors, void* workspace,
                                            size_t workspace_size) {

@@ -39,7 +39,7 @@ struct Part {
 };
 
 /// Immutable and cheap to copy. Many threads may run one plan at once, each with its own workspace.
-/// Running allocates nothing, and no way of splitting the work changes a bit of the result.
+/// No way of splitting the work changes a bit of the result.
 class NEONPOOL_API Plan {
  public:
   static Result<Plan> create(const Description& description, const PlanOptions& options = {});
@@ -47,6 +47,7 @@ class NEONPOOL_API Plan {
   const Dims& output_shape() const;
   const KernelInfo& kernel() const;
   /// The bytes of scratch memory that a run borrows. Any alignment and any content will do.
+  /// A run that is lent none allocates them, and otherwise allocates nothing.
   std::size_t workspace_size(int threads = 1) const;
 
   /// The most parts that all get work. More parts or threads than this gain nothing.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 
 #include "kernels/src/common/exact_divisor.h"
 #include "kernels/src/common/problem.h"
@@ -15,15 +16,27 @@ inline constexpr int kWords = 4;
 using Words [[gnu::vector_size(4 * kWords)]] = Word;
 using Mask [[gnu::vector_size(4 * kWords)]] = std::int32_t;
 
-/// Neighbouring outputs. Their windows differ at most in where they start along the width.
-struct Outputs {
-  Int item;
+/// Outputs that follow each other in memory. Their windows differ at most in where they start along
+/// the width.
+struct Run {
+  Int item, length;
+  Int filler;  ///< The elements after it that belong to no channel.
   std::array<Window, 3> windows;
-  Words channel, first_column;
+  bool whole;    ///< Whether all taps of the windows are real.
+  Word channel;  ///< Of the first output.
+  /// What each output adds to the one before it.
+  Word channel_step, column_step;
+};
 
-  Words first(int a) const {
-    return a == 2 ? first_column : Words{} + static_cast<Word>(windows[a].first);
-  }
+/// What a kind of index counts from, for four outputs of a run.
+struct Origin {
+  Origin(Word first, Word step) : lanes(first + Words{0, 1, 2, 3} * step), step_(kWords * step) {}
+  void advance() { lanes += step_; }
+
+  Words lanes;
+
+ private:
+  Word step_;
 };
 
 /// Divides numbers below a limit. Others give any result.
@@ -34,17 +47,18 @@ class Divider {
         inverse_(1 / static_cast<float>(divisor)),
         in_floats_(limit <= kExactInFloats) {}
 
+  Words quotient(Words number) const {
+    using Floats [[gnu::vector_size(4 * kWords)]] = float;
+    if (!in_floats_) [[unlikely]]
+      return number / divisor_;
+    const Floats middle =
+        __builtin_convertvector(Mask(number & (kExactInFloats - 1)), Floats) + 0.5F;
+    return Words(__builtin_convertvector(middle * inverse_, Mask));
+  }
+
   /// Leaves the quotient, and returns the remainder.
   Words take(Words& number) const {
-    using Floats [[gnu::vector_size(4 * kWords)]] = float;
-    const Words whole = number;
-    if (in_floats_) {
-      const Floats middle =
-          __builtin_convertvector(Mask(whole & (kExactInFloats - 1)), Floats) + 0.5F;
-      number = Words(__builtin_convertvector(middle * inverse_, Mask));
-    } else {
-      number /= divisor_;
-    }
+    const Words whole = std::exchange(number, quotient(number));
     return whole - number * divisor_;
   }
 
@@ -62,6 +76,9 @@ inline Words operator/(Words multiple, ExactDivisor divisor) {
   return product >> divisor.shift | product << (-divisor.shift & 31);
 }
 
+/// Most factors are 1, and a branch costs less than a product.
+inline Words times(Words x, Word factor) { return factor == 1 ? x : x * factor; }
+
 inline Int plane_size(const Problem& p) {
   return p.axes[0].extent * p.axes[1].extent * p.axes[2].extent;
 }
@@ -76,21 +93,20 @@ class Flat {
         lane_bits_(__builtin_ctz(channel_block(p.layout))),
         by_step_(position_step_) {}
 
-  Words read(const Outputs& outputs, Words index, Mask& valid) const {
-    const Words position = (index - start_of(outputs.channel)) / by_step_;
+  Origin origin(const Run& run) const {
+    const Word block = run.channel >> lane_bits_;
+    return {block * channel_step_ + run.channel - (block << lane_bits_), run.channel_step};
+  }
+  Words read(const Run& /*run*/, Words origin, Words index, Mask& valid) const {
+    const Words position = position_step_ == 1 ? index - origin : (index - origin) / by_step_;
     valid &= position < plane_;
     return position;
   }
-  Words write(const Outputs& outputs, Words position, Mask& /*valid*/) const {
-    return position * position_step_ + start_of(outputs.channel);
+  Words write(const Run& /*run*/, Words origin, Words position, Mask& /*valid*/) const {
+    return times(position, position_step_) + origin;
   }
 
  private:
-  Words start_of(Words channel) const {
-    const Words block = channel >> lane_bits_;
-    return block * channel_step_ + channel - (block << lane_bits_);
-  }
-
   Word plane_, channel_step_, position_step_;
   int lane_bits_;
   ExactDivisor by_step_;
@@ -100,31 +116,37 @@ class Flat {
 template <int kFirst>
 class InWindow {
  public:
-  explicit InWindow(const Problem& p) : taps_(p.taps()), axes_{{{p, 0}, {p, 1}, {p, 2}}} {}
+  explicit InWindow(const Problem& p) : taps_(p.taps()), axes_{{{p, 0}, {p, 1}, {p, 2}}} {
+    Word step = 1, passed = 0;
+    for (int a = 2; a >= 0; step *= axes_[a--].extent) {
+      axes_[a].gain = axes_[a].dilation * step - passed;
+      passed = axes_[a].kernel * axes_[a].dilation * step;
+    }
+  }
 
-  Words read(const Outputs& outputs, Words index, Mask& valid) const {
+  /// The column of the first real tap.
+  static Origin origin(const Run& run) {
+    return {static_cast<Word>(run.windows[2].first), run.column_step};
+  }
+  Words read(const Run& run, Words origin, Words index, Mask& valid) const {
     valid &= index < taps_;
-    Words position{};
-    Word step = 1;
-#pragma GCC unroll 3
-    for (int a = 2; a >= kFirst; --a) {
-      const Window& window = outputs.windows[a];
-      const Words tap =
-          (a > kFirst ? axes_[a].by_kernel.take(index) : index) - static_cast<Word>(window.skipped);
-      valid &= tap < static_cast<Word>(window.count);
-      position += (outputs.first(a) + tap * axes_[a].dilation) * step;
-      step *= axes_[a].extent;
+    if (!run.whole) valid &= is_real(run, index);
+    Words position = origin + corner(run) + times(index, axes_[2].gain);
+#pragma GCC unroll 2
+    for (int a = 2; a > kFirst; --a) {
+      index = axes_[a].by_kernel.quotient(index);
+      position += index * axes_[a - 1].gain;
     }
     return position;
   }
-  Words write(const Outputs& outputs, Words position, Mask& valid) const {
+  Words write(const Run& run, Words origin, Words position, Mask& valid) const {
     Words index{};
     Word step = 1;
 #pragma GCC unroll 3
     for (int a = 2; a >= kFirst; --a) {
-      const Window& window = outputs.windows[a];
+      const Window& window = run.windows[a];
       const Words at = a > kFirst ? axes_[a].by_extent.take(position) : position;
-      const Words tap = (at - outputs.first(a)) / axes_[a].by_dilation;
+      const Words tap = (a == 2 ? at - origin : at - Word(window.first)) / axes_[a].by_dilation;
       valid &= tap < static_cast<Word>(window.count);
       index += (tap + static_cast<Word>(window.skipped)) * step;
       step *= axes_[a].kernel;
@@ -133,6 +155,28 @@ class InWindow {
   }
 
  private:
+  Mask is_real(const Run& run, Words index) const {
+    Mask real = ~Mask{};
+#pragma GCC unroll 3
+    for (int a = 2; a >= kFirst; --a) {
+      const Words tap = a > kFirst ? axes_[a].by_kernel.take(index) : index;
+      real &= tap - Word(run.windows[a].skipped) < Word(run.windows[a].count);
+    }
+    return real;
+  }
+
+  /// From the origin to tap 0, real or not.
+  Word corner(const Run& run) const {
+    Word position = 0;
+#pragma GCC unroll 3
+    for (int a = kFirst; a < 3; ++a) {
+      const Window& window = run.windows[a];
+      position = position * axes_[a].extent + (a < 2 ? window.first : 0) -
+                 window.skipped * axes_[a].dilation;
+    }
+    return position;
+  }
+
   struct Along {
     /// A dilation that steps over the input is never taken.
     Along(const Problem& p, int a)
@@ -144,6 +188,8 @@ class InWindow {
           by_dilation(dilation) {}
 
     Word extent, kernel, dilation;
+    /// What a tap of this axis adds to a position, beyond the taps of the next axis that it spans.
+    Word gain = 0;
     Divider by_extent, by_kernel;
     ExactDivisor by_dilation;
   };
@@ -165,13 +211,16 @@ class Foreign {
 
   Int item_size() const { return item_size_; }
 
-  Words read(const Outputs& outputs, Words index, Mask& valid) const {
-    const Words position = index - outputs.channel * channel_step_;
+  Origin origin(const Run& run) const {
+    return {run.channel * channel_step_, run.channel_step * channel_step_};
+  }
+  Words read(const Run& /*run*/, Words origin, Words index, Mask& valid) const {
+    const Words position = index - origin;
     valid &= position < plane_;
     return reversed_ ? reverse(position, 0) : position;
   }
-  Words write(const Outputs& outputs, Words position, Mask& /*valid*/) const {
-    return (reversed_ ? reverse(position, 2) : position) + outputs.channel * channel_step_;
+  Words write(const Run& /*run*/, Words origin, Words position, Mask& /*valid*/) const {
+    return (reversed_ ? reverse(position, 2) : position) + origin;
   }
 
  private:

@@ -12,16 +12,6 @@ namespace {
 
 using namespace detail;
 
-constexpr Words kLane{0, 1, 2, 3};
-
-/// Outputs that follow each other in memory, and what each adds to the one before it.
-struct Run {
-  Outputs outputs;
-  Int length;
-  Int filler;  ///< The elements after it that belong to no channel.
-  Word channel_step, column_step;
-};
-
 /// Calls `visit(run)` for all outputs in memory order. Without `windows`, a run's are not set, and
 /// it is as long as can be.
 template <class F>
@@ -30,37 +20,35 @@ void for_each_run(const Problem& p, bool windows, F visit) {
   // Runs go along the channels of a pixel, or else along the width.
   const bool channels_innermost = p.layout != Layout::nchw;
   const Int pixel = p.output.spatial[2];
-  Int channels = 0;
   Run run{.channel_step = channels_innermost ? 1U : 0U,
           .column_step = channels_innermost ? 0 : static_cast<Word>(width.stride)};
-  Outputs& outputs = run.outputs;
   const auto visit_row = [&] {
+    const Int taps = p.taps();
     for (Int x = 0; x < width.out;) {
       const Series series = windows ? width.series(x, width.out) : Series{.length = width.out};
-      outputs.windows[2] = series.window;
-      run.length = channels_innermost ? channels : series.length;
-      outputs.first_column = static_cast<Word>(series.window.first) + kLane * run.column_step;
+      run.windows[2] = series.window;
+      run.whole = run.windows[0].count * run.windows[1].count * series.window.count == taps;
+      run.length = channels_innermost ? pixel - run.filler : series.length;
       for (Int i = channels_innermost ? series.length : 1; i > 0; --i) {
         visit(run);
-        outputs.first_column += static_cast<Word>(width.stride);
+        run.windows[2].first += width.stride;
       }
       x += series.length;
     }
   };
-  for (; outputs.item < p.batch; ++outputs.item) {
+  for (; run.item < p.batch; ++run.item) {
     for (Int c = 0; c < p.channels; c += pixel) {
-      channels = std::min(pixel, p.channels - c);
-      run.filler = pixel - channels;
-      outputs.channel = static_cast<Word>(c) + kLane * run.channel_step;
+      run.filler = std::max<Int>(c + pixel - p.channels, 0);
+      run.channel = static_cast<Word>(c);
       if (!windows && !channels_innermost) {
         run.length = p.output.n / p.channels;
         visit(run);
         continue;
       }
       for (Int z = 0; z < depth.out; ++z) {
-        outputs.windows[0] = depth.series(z, z + 1).window;
+        run.windows[0] = depth.series(z, z + 1).window;
         for (Int y = 0; y < height.out; ++y) {
-          outputs.windows[1] = height.series(y, y + 1).window;
+          run.windows[1] = height.series(y, y + 1).window;
           visit_row();
         }
       }
@@ -127,40 +115,39 @@ struct Conversion {
   /// What each batch item adds to the indices of 64 bits.
   Int item_size;
 
-  /// Returns the lanes that are right. It writes only with kWrites.
+  /// Returns whether the first `length` of the run are right. It writes only with kWrites.
   template <bool kWrites>
-  Mask convert(const Outputs& outputs, const From* from, To* to) const {
-    const Four given = load(from, outputs.item * item_size);
-    Mask valid = ~Mask{};
-    const Words index = writer.write(outputs, reader.read(outputs, given.index, valid), valid);
-    if constexpr (kWrites)
-      store(to, outputs.item * item_size, {.index = index, .none = given.none});
-    return valid | given.none;
-  }
-
-  /// Returns whether the first `length` of the run are right.
-  template <bool kWrites>
-  [[gnu::flatten, gnu::noinline]] bool convert(const Run& run, Int length, const From* from,
+  [[gnu::flatten, gnu::noinline]] bool convert(const Run& given_run, Int length, const From* from,
                                                To* to) const {
-    const Conversion self = *this;  // No store can change a copy, so it stays in registers.
-    Outputs outputs = run.outputs;
-    const Word channel_step = kWords * run.channel_step, column_step = kWords * run.column_step;
+    // No store can change a copy, so it stays in registers.
+    const Conversion self = *this;
+    const Run run = given_run;
+    Origin read_from = reader.origin(run), write_from = writer.origin(run);
     Mask valid = ~Mask{};
+    const auto convert_four = [&](const From* source, To* target) {
+      const Four given = load(source, run.item * self.item_size);
+      Mask right = ~Mask{};
+      const Words position = self.reader.read(run, read_from.lanes, given.index, right);
+      const Words index = self.writer.write(run, write_from.lanes, position, right);
+      if constexpr (kWrites)
+        store(target, run.item * self.item_size, {.index = index, .none = given.none});
+      valid &= right | given.none;
+    };
     for (; length >= kWords; length -= kWords, from += kWords, to += kWords) {
-      valid &= self.convert<kWrites>(outputs, from, to);
-      outputs.channel += channel_step;
-      outputs.first_column += column_step;
+      convert_four(from, to);
+      read_from.advance();
+      write_from.advance();
     }
     if (length > 0) {
       const auto or_none = [&](int i) { return i < length ? from[i] : static_cast<From>(-1); };
       const std::array<From, kWords> given{from[0], or_none(1), or_none(2), or_none(3)};
       std::array<To, kWords> rest{};
-      valid &= self.convert<kWrites>(outputs, given.data(), rest.data());
+      convert_four(given.data(), rest.data());
       for (int i = 0; kWrites && i < kWords - 1; ++i) {
         if (i < length) to[i] = rest[i];
       }
     }
-    return (Pair(valid)[0] & Pair(valid)[1]) == ~std::uint64_t{0};
+    return kWrites || (Pair(valid)[0] & Pair(valid)[1]) == ~std::uint64_t{0};
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <new>
 #include <string>
 #include <utility>
 
@@ -54,6 +55,15 @@ Status check_tensors(const detail::Problem& problem, const Tensors& tensors) {
 }
 
 constexpr const char* kWorkspaceTooSmall = "workspace: smaller than workspace_size()";
+
+/// Which plans need a workspace changes between releases, so a caller who lends none gets one.
+[[gnu::cold, gnu::noinline]] Status run_allocating(const Plan& plan, const Tensors& tensors,
+                                                   Part part) {
+  const std::size_t bytes = plan.workspace_size();
+  const std::unique_ptr<std::byte[]> workspace(new (std::nothrow) std::byte[bytes]);
+  if (!workspace) return bad_argument("workspace: none was lent, and there is no memory for one");
+  return plan.run_part(tensors, part, {workspace.get(), bytes});
+}
 
 bool is_chosen(const detail::Row& row, const PlanOptions& options) {
   return (!options.backend || row.info->backend == *options.backend) &&
@@ -218,7 +228,10 @@ Status Plan::run_part(const Tensors& tensors, Part part, std::span<std::byte> wo
   }
   if (problem.batch == 0) return {};
   if (Status status = check_tensors(problem, tensors); !status) return status;
-  if (workspace.size() < state.workspace) return bad_argument(kWorkspaceTooSmall);
+  if (workspace.size() < state.workspace) [[unlikely]] {
+    return workspace.empty() ? run_allocating(*this, tensors, part)
+                             : bad_argument(kWorkspaceTooSmall);
+  }
 
   void* scratch = workspace.data();
   std::size_t room = workspace.size();
@@ -244,18 +257,18 @@ Status Plan::run_parallel(const Tensors& tensors, int threads,
                           std::span<std::byte> workspace) const {
   if (threads < 1) return bad_argument("threads: must be at least 1");
   const Int tiles = state_->problem.batch * state_->tiles_per_item;
-  if (tiles > 0 && workspace.size() < workspace_size(threads)) {
+  if (tiles > 0 && !workspace.empty() && workspace.size() < workspace_size(threads)) {
     return bad_argument(kWorkspaceTooSmall);
   }
   const int count = static_cast<int>(std::min<Int>(threads, tiles));
   if (count <= 1) return run(tensors, workspace);
+  const std::size_t share = workspace.empty() ? 0 : state_->workspace;
   Status result;
 #ifdef _OPENMP
 #pragma omp parallel for num_threads(count) schedule(static, 1)
 #endif
   for (int i = 0; i < count; ++i) {
-    Status status =
-        run_part(tensors, {.index = i, .count = count}, workspace.subspan(i * state_->workspace));
+    Status status = run_part(tensors, {.index = i, .count = count}, workspace.subspan(i * share));
     if (status) continue;
 #ifdef _OPENMP
 #pragma omp critical(neonpool_status)

@@ -32,7 +32,7 @@ class Argmax {
   /// Any window and any values.
   NEONPOOL_FLATTEN static void sweep_carefully(const Walk<4>& walk, const IndexedTaps& pattern) {
     Loop<4> across = pattern.taps[2];
-    for_each_block(walk, pattern, [&](In& window, Int step) {
+    for_each_block(walk, pattern, [&](In& window, Int step, const Corner& corner) {
       const In first = std::exchange(window, window + step);
       const auto at = [&](Int offset) {
         In tap = first + offset;
@@ -54,7 +54,7 @@ class Argmax {
           maximum.label = select(widen<s32>(keep), maximum.label, splat<u32>(tap[kLabel]));
         }
       });
-      return maximum;
+      return Maximum{.best = maximum.best, .label = corner + maximum.label};
     });
   }
 
@@ -73,7 +73,7 @@ class Argmax {
       }
     };
     Highest highest{};
-    for_each_block(walk, pattern, [&](In& window, Int step) {
+    for_each_block(walk, pattern, [&](In& window, Int step, const Corner& corner) {
       In tap = std::exchange(window, window + step);
       Values best = next_tap(tap, hops[0]);
       Vecs<Number, U> winner{};
@@ -94,30 +94,37 @@ class Argmax {
         take(b);
       }
       if constexpr (R::kNative) highest = R::merge(highest, collapse<R>(best));
-      return Maximum{.best = best, .label = pattern.labels.of_numbers(widen<u32>(winner))};
+      return Maximum{.best = best, .label = corner + pattern.labels.of_numbers(widen<u32>(winner))};
     });
     report_nan(highest, given);
   }
 
-  /// Two rows of two taps: the maximum first, then the first tap with the same bits.
+  /// Two rows of two taps: the maximum first, then the first row and tap with the same bits.
   NEONPOOL_FLATTEN static void sweep_2x2(const Walk<4>& walk, const IndexedTaps& given) {
     IndexedTaps pattern = given;
     const Int right = pattern.taps[2].step[kLarge], down = pattern.taps[1].step[kLarge];
     const auto second = static_cast<u32>(pattern.taps[2].step[kLabel]),
                third = static_cast<u32>(pattern.taps[1].step[kLabel]), fourth = second + third;
     Highest highest{};
-    for_each_block(walk, pattern, [&](In& window, Int step) {
+    for_each_block(walk, pattern, [&](In& window, Int step, const Corner& corner) {
       auto [a, b] = fetch_two(window, right, down);
-      auto [c, d] = fetch_two(window, right, step - down);
-      Values best = R::merge(R::merge(a, b), R::merge(c, d));
+      auto [c, d] = fetch_two<true>(window, right, step - down);
+      Values top = R::merge(a, b), best = R::merge(top, R::merge(c, d));
       if constexpr (R::kNative) highest = R::merge(highest, collapse<R>(best));
-      Mask<T, U> is_a = same_bits(a, best), is_b = same_bits(b, best), is_c = same_bits(c, best);
+      Mask<T, U> upper = same_bits(top, best), left = same_bits(select_into(upper, a, c), best);
+      if constexpr (sizeof(T) == 4) {
+        // The corner comes free with the two choices.
+        auto column = select(left, splat<u32>(corner.first), splat<u32>(corner.first + second));
+        return Maximum{
+            .best = best,
+            .label = column + select(upper, corner.lanes, corner.lanes + splat<u32>(third))};
+      }
       // A label is chosen in pieces as narrow as the values, as many as it has.
       const auto piece = [&](int shift) {
         const auto of = [&](u32 label) {
           return splat<Number>(static_cast<Number>(label >> shift));
         };
-        return select(is_a, of(0), select(is_b, of(second), select(is_c, of(third), of(fourth))));
+        return select(upper, select(left, of(0), of(second)), select(left, of(third), of(fourth)));
       };
       const auto half = [&](int shift) {
         if constexpr (sizeof(T) == 1) {
@@ -128,10 +135,10 @@ class Argmax {
       };
       Vecs<u32, kWords> label =
           sizeof(T) == 1 && fourth <= UINT8_MAX ? widen<u32>(piece(0)) : half(0);
-      if (sizeof(T) < 4 && fourth > UINT16_MAX) [[unlikely]] {
+      if (fourth > UINT16_MAX) [[unlikely]] {
         label = label + (half(16) << 16);
       }
-      return Maximum{.best = best, .label = label};
+      return Maximum{.best = best, .label = corner + label};
     });
     report_nan(highest, given);
   }
@@ -139,7 +146,17 @@ class Argmax {
  private:
   struct Maximum {
     Values best;
-    Vecs<u32, kWords> label;  ///< Counted from the window's first real tap.
+    Vecs<u32, kWords> label;
+  };
+  /// The labels of the first real taps of a block's windows.
+  struct Corner {
+    bool any;  ///< False if all are 0.
+    u32 first;
+    Vecs<u32, kWords> lanes;  ///< What each lane adds to the first.
+
+    NEONPOOL_INLINE Vecs<u32, kWords> operator+(Vecs<u32, kWords> label) const {
+      return any ? label + lanes + splat<u32>(first) : label;
+    }
   };
   struct Two {
     Values first, second;
@@ -153,15 +170,19 @@ class Argmax {
     if constexpr (R::kNative) *pattern.met_nan |= any_bit(R::is_nan(highest));
   }
 
+  template <bool kEach = false>
   NEONPOOL_INLINE static Values fetch(In& from, Int step) {
     prefetch<U>(from + kTuning.prefetch_bytes);
+    if constexpr (kEach) return lift(load_each_step<T, U>(from, step));
     if constexpr (kFrom == Spacing::packed) return lift(load_step<T, U>(from, step));
     return lift(as<T>(load_alternate<Pixel<T, P>, U>(std::exchange(from, from + step))));
   }
 
+  /// With kSpent the first is overwritten, which is free only in registers that were loaded singly.
+  template <bool kSpent = false>
   NEONPOOL_INLINE static Two fetch_two(In& from, Int right, Int step) {
     if constexpr (kFrom == Spacing::packed) {
-      Values first = fetch(from, right);
+      Values first = fetch<kSpent>(from, right);
       return {first, fetch(from, step - right)};
     } else {
       Vecs<T, U> even, odd;
@@ -182,20 +203,16 @@ class Argmax {
     Loop<4> inner = walk.inner;
     Offsets<4> gap = walk.gap;
     const Int lanes = walk.lanes;
-    const bool offset = pattern.labels.has_origin;
-    Vecs<u32, kWords> of_lanes = lane_labels<kWords, P>(gap[kLabel]);
+    Corner corner{.any = pattern.labels.has_origin, .lanes = lane_labels<kWords, P>(gap[kLabel])};
     for_each_line(walk, [&](Offsets<4> at) {
       In window = pattern.input + at[kLarge];
       Out out = pattern.output + at[kSmall], indices = pattern.indices + at[kIndex];
-      u32 origin = at[kLabel];
+      corner.first = at[kLabel];
       Int i = inner.count;
       do {
-        auto [best, label] = decide(window, inner.step[kLarge]);
-        if (offset) {
-          label = label + of_lanes + splat<u32>(origin);
-          origin += inner.step[kLabel];
-        }
-
+        auto [best, label] = decide(window, inner.step[kLarge], corner);
+        corner.first += inner.step[kLabel];
+        asm("" : "+r"(corner.first));  // Or GCC counts in the vector pipes, which are the limit.
         if constexpr (kFrom == Spacing::gathered) {
           scatter(out, gap[kSmall], lanes, R::finish(best));
           scatter(indices, gap[kIndex], lanes, label);

@@ -1,5 +1,6 @@
 #include "kernels/src/per_isa/algorithms/costs.h"
 
+#include <algorithm>
 #include <bit>
 
 #include "kernels/src/per_isa/algorithms/ladder_axis.h"
@@ -80,9 +81,11 @@ double argmax_cost(const Problem& p) {
 
 double packed_argmax_cost(const Problem& p, Int channels) {
   const double lanes = real(lanes_of(p));
+  // With flat indices, a last group that overlaps finds its boxes again.
+  const double rounds = p.indices == Indices::flat && p.channels % lanes_of(p) != 0 ? 2 : 1;
   return count_of(p, &Axis::out) * ((5 * mean_taps(p) + 4) / lanes + 5 / real(kLanes<u32>)) +
          count_of(p, &Axis::extent) * 5 / lanes +
-         (boxes_of(p) + 2) * kTuning.box_setup / real(channels);
+         rounds * (boxes_of(p) + 2) * kTuning.box_setup / real(channels);
 }
 
 double lines_cost(const Problem& p) {
@@ -121,7 +124,10 @@ double two_pass_cost(const Problem& p) {
         0.7 * (along + 1) * lanes / together * (follow ? lone_outputs(width) / real(width.out) : 1);
     if (width.adaptive) calls *= real(width.out) / boxes_along(width);
   }
-  return count_of(p, &Axis::out) * (down + along) * growth * 2.5 / lanes +
+  double merges = (down + along) * growth;
+  // Whole vectors can also take every tap in one pass, where bytes keep their short sums.
+  if (together >= lanes) merges = std::min(merges, mean_taps(p) * real(growth_of(p)));
+  return count_of(p, &Axis::out) * merges * 2.5 / lanes +
          calls * kTuning.box_setup / (packed ? together : real(p.channels));
 }
 

@@ -69,6 +69,8 @@ void check_arithmetic() {
     expect_lanes("same_bits", same_bits(x, y), [&](int i) { return a(i) == b(i) ? -1 : 0; });
     expect_lanes("select and greater", select(greater(x, y), y, x),
                  [&](int i) { return min(a(i), b(i)); });
+    expect_lanes("select_into", select_into(greater(x, y), y, x),
+                 [&](int i) { return min(a(i), b(i)); });
     expect_lanes("widen", widen<s64>(x), a);
     if constexpr (std::is_signed_v<E>) {
       expect_lanes("select_negative", select_negative(x, join(y, y), x),

@@ -21,6 +21,12 @@ constexpr bool has_float_max(Type type) {
   return false;
 }
 
+template <class M, class V>
+NEONPOOL_INLINE V select_into(M mask, V yes, V no) {
+  asm("bit %0.16b, %1.16b, %2.16b" : "+w"(no) : "w"(yes), "w"(mask));
+  return no;
+}
+
 NEONPOOL_INLINE Vec<float> max_float(Vec<float> a, Vec<float> b) { return vmaxq_f32(a, b); }
 NEONPOOL_INLINE Vec<float> min_float(Vec<float> a, Vec<float> b) { return vminq_f32(a, b); }
 #if NEONPOOL_FP16

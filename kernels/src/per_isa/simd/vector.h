@@ -137,6 +137,16 @@ NEONPOOL_INLINE Vecs<E, N> select(Vecs<S, N> mask, Vecs<E, A> yes, Vecs<E, B> no
   });
 }
 
+/// The same where `no` is not used again. GCC would copy it first, to change its type.
+template <class S, int N, class E>
+NEONPOOL_INLINE Vecs<E, N> select_into(Vecs<S, N> mask, Vecs<E, N> yes, Vecs<E, N> no) {
+#if NEONPOOL_NEON
+  return make<E, N>([&](int i) { return native::select_into(mask.v[i], yes.v[i], no.v[i]); });
+#else
+  return select(mask, yes, no);
+#endif
+}
+
 /// Selects by the sign of `x` alone.
 template <class S, int N>
 NEONPOOL_INLINE Vecs<S, N> select_negative(Vecs<S, N> x, Vecs<S, N> yes, Vecs<S, N> no) {
