@@ -107,6 +107,20 @@ TEST(Choice, GlobalPoolingOfFewChannels) {
   }
 }
 
+TEST(Choice, LongSumsOfBytesOnManyChannels) {
+  expect_kernel({.op = Op::avg,
+                 .type = Type::u8,
+                 .layout = Layout::nhwc,
+                 .shape = {1, 256, 90, 90},
+                 .global = true},
+                "nhwc_passes");
+}
+
+TEST(Choice, LongStridesOnManyPlanes) {
+  expect_kernel({.op = Op::avg, .type = Type::s8, .shape = {1, 88, 1353}, .kernel = {7}},
+                "nchw_packed");
+}
+
 TEST(Choice, TallWindowsOnManyPlanes) {
   expect_kernel({.op = Op::avg, .shape = {1, 64, 60, 60}, .kernel = {10, 10}}, "rows");
 }

@@ -35,8 +35,14 @@ class Search {
     for_each_line(lines_, [&](Offsets<4> line) {
       const In from = window + line[kLarge];
       Int done = 0;
-      for (; has_block(done); done += 4 * step_)
-        best = R::merge(best, collapse<R>(R::lift(block_at(from + done))));
+      const auto take = [&](Vecs<T, 4> block) {
+        best = R::merge(best, collapse<R>(R::lift(block)));
+      };
+      if (step_ == kVectorBytes) {
+        for (; has_block(done); done += 4 * kVectorBytes) take(load<T, 4>(from + done));
+      } else {
+        for (; has_block(done); done += 4 * step_) take(block_at(from + done));
+      }
       for (; done < whole_; done += step_) best = R::merge(best, R::lift(load<T, 1>(from + done)));
       if (whole_ < bytes_) best = R::merge(best, R::lift(tail_of(from)));
     });
@@ -67,7 +73,6 @@ class Search {
 
   NEONPOOL_INLINE bool has_block(Int done) const { return done < whole_ - 3 * step_; }
   NEONPOOL_INLINE Vecs<T, 4> block_at(In from) const {
-    if (step_ == kVectorBytes) return load<T, 4>(from);
     return make<T, 4>([&](int i) { return load<T, 1>(from + i * step_).v[0]; });
   }
 
@@ -97,9 +102,10 @@ class Search {
         for (; done < bytes_; done += step_) {
           auto found = matches(done < whole_ ? load<T, 1>(from + done) : tail_of(from)) & own;
           if (!any_bit(found)) continue;
-          const Int element = (done < whole_ ? done : tail_) / sizeof(T) + first_lane(found);
-          return line[kLabel] +
-                 (channels_.count == 1 ? element : element / channels_.count) * label_step_;
+          Int tap = (done < whole_ ? done : tail_) / sizeof(T) + first_lane(found);
+          if (channels_.count > 1) [[unlikely]]
+            tap /= channels_.count;
+          return line[kLabel] + tap * label_step_;
         }
       }
     }

@@ -147,7 +147,8 @@ double script_cost(const Problem& p, const ScriptWork& work) {
   const double lift = lifts_slowly(p) ? 1.5 : 1;
   const double finish = finish_of(p) * real(growth_of(p)), tap = 0.8 * lift * real(growth_of(p));
   return 70 + 45 * real(work.calls) + of(work.whole, finish, tap) +
-         of(work.part, finish + 10, tap + 1) + of(work.lone, finish_of(p) + 2, 1.8 * lift);
+         of(work.part, finish + 6, std::max(tap + 1, 3.0)) +
+         of(work.lone, finish_of(p) + 2, 1.8 * lift);
 }
 
 /// What a kernel spends on each of these.

@@ -82,8 +82,12 @@ bool compute(const Job& job) {
   const bool spaced = width.stride > (pixel == 1 ? 4 : 1) &&
                       pixel * p.element_bytes < kPickedBytes &&
                       width.stride <= kTuning.wide_stride_bytes / p.element_bytes / pixel;
-  const bool small =
-      slides_along(p, 1) || p.taps() <= (spaced ? 2 : 1) * kTuning.wide_most_merges / growth_of(p);
+  const Int merges = p.taps() * growth_of(p);
+  if constexpr (NEONPOOL_HAS_NCHW_PACKED) {
+    // Transposing costs less than pooling at every position.
+    if (spaced && 2 * merges > kTuning.wide_most_merges && kNchwPacked.takes(p)) return false;
+  }
+  const bool small = slides_along(p, 1) || merges <= (spaced ? 2 : 1) * kTuning.wide_most_merges;
   const Int whole = whole_windows(width);
   // Each slice goes through the workspace by itself.
   const bool large =
