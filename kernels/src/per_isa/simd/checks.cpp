@@ -69,7 +69,7 @@ void check_arithmetic() {
     expect_lanes("same_bits", same_bits(x, y), [&](int i) { return a(i) == b(i) ? -1 : 0; });
     expect_lanes("select and greater", select(greater(x, y), y, x),
                  [&](int i) { return min(a(i), b(i)); });
-    expect_lanes("select_into", select_into(greater(x, y), y, x),
+    expect_lanes("select_into", select_into(greater(x, y), join(y, y), x),
                  [&](int i) { return min(a(i), b(i)); });
     expect_lanes("widen", widen<s64>(x), a);
     if constexpr (std::is_signed_v<E>) {
