@@ -97,6 +97,19 @@ TEST(Choice, WideRowsOfFewChannels) {
   }
 }
 
+// Some of these are a little longer than a whole number of the kernel's staging buffers.
+TEST(Choice, LongRowsAtAStride) {
+  for (std::int64_t length = 16'000; length < 17'400; length += 35) {
+    expect_kernel({.type = Type::u8, .shape = {1, 1, length}, .kernel = {2}, .stride = {5}},
+                  "wide_rows");
+  }
+}
+
+TEST(Choice, GlobalPoolingOfBlocks) {
+  expect_kernel({.layout = Layout::nc8hw8, .shape = {1, 2048, 7, 7}, .global = true},
+                "nhwc_direct");
+}
+
 TEST(Choice, GlobalPoolingOfFewChannels) {
   for (const std::int64_t channels : {2, 3}) {
     const Description plain{.layout = Layout::nhwc, .shape = {3, channels, 601}, .global = true};

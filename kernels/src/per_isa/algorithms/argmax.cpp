@@ -62,8 +62,9 @@ class Argmax {
   NEONPOOL_FLATTEN static void sweep_listed(const Walk<4>& walk, const IndexedTaps& given) {
     IndexedTaps pattern = given;
     const Int *const hops = given.hops, *const end = given.end;
-    const auto next_tap = [lanes = walk.lanes, whole_before = given.input + given.readable](
-                              In& tap, Int hop) {
+    const Int lanes = walk.lanes;
+    const In whole_before = given.input + given.readable;
+    const auto next_tap = [&](In& tap, Int hop) {
       if constexpr (kFrom == Spacing::narrow) {
         return lift(load_some_step<T>(tap, hop, lanes, whole_before));
       } else if constexpr (kFrom == Spacing::lone) {

@@ -51,6 +51,9 @@ bool compute(const Job& job) {
     const Int vectors = kTuning.fold_plane_vectors / (lifts_slowly(p) ? 4 : 1);
     return spared > 0 && taps >= period(p) && taps / lanes_of(p) >= vectors * planes / spared;
   }
+  // nhwc_direct fills its blocks with a vector from each of several planes.
+  if (pixel >= lanes_of(p) && p.axes[0].out >= kTuning.fold_planes && taps <= kShortSumTaps)
+    return false;
   // Only `rows` does well on few channels, and only on several planes, which share its set-up.
   const bool rivalled = pixel >= lanes_of(p) || (p.axes[0].out > 1 && p.axes[1].kernel > 1);
   return pixel < kTuning.fold_channel_vectors * lanes_of(p) && period(p) > pixel &&

@@ -49,7 +49,7 @@ void pool_spaced(const Job& job, Box<2> box) {
   Job staged = job;
   staged.output = job.workspace;
   const Compactor compactor(pixel, stride * pixel);
-  const Int held = kStagingBytes / pitch;
+  const Int held = max(kStagingBytes / pitch, 1);
   for_each_line(slices, [&](Offsets<2> at) {
     for (Int left = rows.count; left > 0; left -= held) {
       box.origin = in_out(at[kLarge], 0);
@@ -100,9 +100,10 @@ bool compute(const Job& job) {
 [[gnu::cold]] Strategy prepare(const Problem& p) {
   Strategy strategy{.compute = compute, .tiling = vector_tiling(p)};
   if (const Int stride = p.axes[2].stride; stride > 1) {
-    strategy.tiling.spatial[2].limit(kStagingBytes /
-                                     (stride * pixel_elements(p) * p.element_bytes));
-    strategy.workspace = kStagingBytes + 2 * kPickedBytes;
+    const Int step = stride * pixel_elements(p) * p.element_bytes;
+    Cut& width = strategy.tiling.spatial[2];
+    width.limit(kStagingBytes / step);  // The last piece may be longer, by less than a granule.
+    strategy.workspace = max(kStagingBytes, width.longest() * step) + 2 * kPickedBytes;
   }
   return strategy;
 }
