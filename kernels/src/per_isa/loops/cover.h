@@ -125,7 +125,7 @@ struct Work {
 
 /// Joins loops that continue each other, and moves those that run once to the outside.
 template <int K>
-void simplify(Nest<K>& nest) {
+[[gnu::noinline]] void simplify(Nest<K>& nest) {
   auto& [first, second, third] = nest.loops;
   if (first.absorb(second)) {
     if (!first.absorb(third)) std::swap(second, third);
@@ -205,7 +205,8 @@ void cover_rest(const Sweeps<Pattern, K>& sweeps, const Pattern& pattern, const 
 
 /// Computes every output of the nest. Its lanes must fill at least one vector.
 template <class Pattern, int K>
-void cover(const Sweeps<Pattern, K>& sweeps, const Pattern& pattern, Nest<K> nest) {
+[[gnu::noinline]] void cover(const Sweeps<Pattern, K>& sweeps, const Pattern& pattern,
+                             Nest<K> nest) {
   simplify(nest);
   const auto& [first, second, third] = nest.loops;
   const Int width = sweeps.block * sweeps.lanes;
