@@ -29,8 +29,8 @@ Tensor places_of(const Problem& p) {
 
 /// Four bytes of elements that change no result: the lowest value for a max, and else real zero.
 unsigned neutral_word(const Problem& p) {
-  const float lowest = is_quantized(p.type) ? float(type_traits(p.type).lowest_code)
-                                            : -std::numeric_limits<float>::infinity();
+  const float lowest = p.quantized ? float(type_traits(p.type).lowest_code)
+                                   : -std::numeric_limits<float>::infinity();
   const float value = p.op == Op::max ? lowest : float(p.input_quant.zero_point);
   const unsigned mask = ~0U >> (32 - 8 * p.element_bytes);
   return (detail::bits_of(p.type, value) & mask) * (~0U / mask);

@@ -61,7 +61,7 @@ class NEONPOOL_API Plan {
   Status run_part(const Tensors& tensors, Part part, std::span<std::byte> workspace = {}) const;
 
   /// Runs `threads` parts on OpenMP, or one after another in a build without it.
-  /// It needs `workspace_size(threads)` bytes.
+  /// It borrows `workspace_size(threads)` bytes.
   Status run_parallel(const Tensors& tensors, int threads,
                       std::span<std::byte> workspace = {}) const;
 

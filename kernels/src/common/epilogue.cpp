@@ -23,7 +23,7 @@ std::array<std::uint8_t, 256> requantized_codes(const Problem& problem) {
 
 /// Real zero within the clamp. A float clamp that ends at -0 has no room for +0.
 float clamped_zero(const Problem& problem) {
-  if (!is_quantized(problem.type) && std::signbit(problem.high)) return problem.high;
+  if (!problem.quantized && std::signbit(problem.high)) return problem.high;
   return std::clamp(static_cast<float>(problem.output_quant.zero_point), problem.low, problem.high);
 }
 

@@ -34,7 +34,8 @@ struct Plan::State {
     return true;
   }
   /// `whole` has the pointers of the first batch item.
-  [[gnu::noinline]] bool compute(const detail::Job& whole, Part part) const;
+  [[gnu::noinline, gnu::visibility("hidden")]] bool compute(const detail::Job& whole,
+                                                            Part part) const;
 };
 
 namespace {

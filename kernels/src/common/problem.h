@@ -90,6 +90,7 @@ struct Problem {
   /// are the infinities or the type's extreme codes.
   float low = 0, high = 0;
   bool clamped = false;
+  bool quantized = false;  ///< Whether `type` is.
   bool fp16_sums = false;  ///< An `f16` average that may sum in FP16.
   bool ties_away = false;  ///< An average of codes with equal scales, whose ties go away from 0.
   Int divisor = 0;         ///< If not 0, that of every window.

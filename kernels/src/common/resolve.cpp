@@ -122,6 +122,7 @@ class Resolver {
     p_.op = d_.op;
     p_.type = d_.type;
     p_.element_bytes = static_cast<Int>(type_.size);
+    p_.quantized = type_.quantized;
     p_.layout = d_.layout;
     p_.indices = d_.indices;
     if (unpooling() && d_.indices == Indices::none) {

@@ -75,7 +75,7 @@ Scaling scaling(const Problem& problem, Int real_taps, Int divisor) {
   s.real_taps = real_taps;
   s.divisor = problem.divisor != 0 ? problem.divisor : divisor;
   const auto count = static_cast<double>(s.divisor);
-  if (!is_quantized(problem.type)) {
+  if (!problem.quantized) {
     s.factor = static_cast<float>(1 / count);
     return s;
   }
@@ -98,7 +98,7 @@ Scaling scaling(const Problem& problem, Int real_taps, Int divisor) {
 }
 
 bool needs_totals(const Problem& problem) {
-  if (!is_quantized(problem.type)) return false;
+  if (!problem.quantized) return false;
   if (problem.element_bytes == 1) return problem.divisor > kByteDivisor;
   const double taps_per_divisor = problem.divisor != 0 ? static_cast<double>(problem.taps()) /
                                                              static_cast<double>(problem.divisor)

@@ -264,8 +264,8 @@ double partials_of(const Problem& p, const Tiling& tiling) {
     highest_label += real(p.axes[a].extent) * real(label_step(p, a, 1)) * pixel;
   }
   return highest_label < real((Int{1} << label_bits(p.element_bytes)) - 1) &&
-         (p.op == Op::max || !is_quantized(p.type) || p.taps() <= kMostCodeTaps) &&
-         !p.needs_totals && ladder_pays(p) &&
+         (p.op == Op::max || !p.quantized || p.taps() <= kMostCodeTaps) && !p.needs_totals &&
+         ladder_pays(p) &&
          partials_of(p, fitting_tiles(p)) * real(ladder_steps(p).partial_bytes) <= kLargestBuffer;
 }
 

@@ -37,7 +37,7 @@ constexpr Passes kPasses{
 
 /// What counts against a reducer's capacity: all codes, but of floats only one chain of additions.
 Int summed_taps(const Problem& p) {
-  return is_quantized(p.type) ? p.taps() : p.axes[0].kernel * p.axes[1].kernel + p.axes[2].kernel;
+  return p.quantized ? p.taps() : p.axes[0].kernel * p.axes[1].kernel + p.axes[2].kernel;
 }
 
 const Passes& passes_for(const Problem& p) {
