@@ -67,6 +67,18 @@ TEST(Parts, UnevenRowsNeedNoMoreTilesThanEvenOnes) {
   EXPECT_EQ(plan.useful_parts(), 8);
 }
 
+TEST(Parts, LargeWindowsAreNotCutIntoColumnsThatRepeatEachOther) {
+  const Description d{.layout = Layout::nhwc,
+                      .shape = {1, 64, 80, 80},
+                      .kernel = {31, 31},
+                      .stride = {1, 1},
+                      .pad_begin = {15, 15},
+                      .pad_end = {15, 15}};
+  EXPECT_LE(Plan::create(d)->useful_parts(), 32);
+  const auto [least, most] = std::ranges::minmax(shares(d, 8));
+  EXPECT_LE(4 * most, 5 * least);
+}
+
 TEST(Parts, FewLargeWindowsAreCutByChannelsAndKeepTheirBits) {
   const Description d{
       .op = Op::avg, .layout = Layout::nhwc, .shape = {1, 1030, 20, 30}, .kernel = {10, 10}};

@@ -125,6 +125,17 @@ Tiling evened(const Problem& problem, Tiling tiling, Int most) {
   return tiling;
 }
 
+/// The input pixels of all tiles. Those that neighbours share count for each.
+double pixels_read(const Problem& problem, const Tiling& tiling) {
+  double pixels = 1;
+  for (int a = 0; a < 3; ++a) {
+    const Cut& cut = tiling.spatial[a];
+    pixels *= static_cast<double>(cut.pieces) *
+              static_cast<double>(input_length(problem.axes[a], cut.extent / cut.pieces));
+  }
+  return pixels;
+}
+
 /// How many tiles a batch item should become.
 Int wanted_tiles(const Problem& problem) {
   // Each tile costs some hundreds of instructions, which sets the smallest that pays. The largest
@@ -152,7 +163,15 @@ Int wanted_parts(const Problem& problem) {
 }
 
 void balance(const Problem& problem, Tiling& tiling) {
-  if (needs_balance(problem)) tiling = evened(problem, tiling, INT64_MAX);
+  if (!needs_balance(problem)) return;
+  // Parts that follow the cuts of the channels are even, however uneven those of the rows are.
+  Tiling by_channels = tiling;
+  by_channels.channels_last = false;
+  by_channels = evened(problem, by_channels, INT64_MAX);
+  tiling = evened(problem, tiling, INT64_MAX);
+  constexpr double kPriceOfDisorder = 1.15;
+  if (kPriceOfDisorder * pixels_read(problem, by_channels) < pixels_read(problem, tiling))
+    tiling = by_channels;
 }
 
 Int buffer_budget(const Problem& problem, Int most) {

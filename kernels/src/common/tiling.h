@@ -39,7 +39,7 @@ struct Cut {
 struct Tiling {
   Cut channels;
   std::array<Cut, 3> spatial;
-  /// Tiles are numbered in the order of memory.
+  /// Whether the channels are the innermost extent in the numbering of tiles.
   bool channels_last = false;
 
   Int count() const;
