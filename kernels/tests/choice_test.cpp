@@ -120,6 +120,19 @@ TEST(Choice, GlobalPoolingOfFewChannels) {
   }
 }
 
+TEST(Choice, LongWindowsOfFewChannels) {
+  for (const std::int64_t channels : {2, 3}) {
+    // The first window has only five real taps.
+    expect_kernel({.op = Op::avg,
+                   .type = Type::u8,
+                   .layout = Layout::nhwc,
+                   .shape = {2, channels, 4000},
+                   .kernel = {401},
+                   .pad_begin = {396}},
+                  "nhwc_fold");
+  }
+}
+
 TEST(Choice, LongSumsOfBytesOnManyChannels) {
   expect_kernel({.op = Op::avg,
                  .type = Type::u8,

@@ -1,6 +1,6 @@
-// Channels last, one window over a gapless plane of few channels: several pixels side by side make
-// one tap of whole blocks, and their sums are folded together at the end. A plane of channels first
-// is such a plane of one channel.
+// Channels last, large windows without gaps over few channels: several pixels side by side make one
+// tap of whole blocks, and their sums are folded together at the end. A plane of channels first is
+// such a window of one channel.
 #include "kernels/src/per_isa/algorithms/accumulator.h"
 #include "kernels/src/per_isa/algorithms/table.h"
 #include "kernels/src/per_isa/loops/cover.h"
@@ -42,9 +42,19 @@ bool compute(const Job& job) {
   return true;
 }
 
+/// Whether each window is one long line of pixels that fill no vector, as in stereo sound.
+bool has_long_runs(const Problem& p) {
+  const Axis& width = p.axes[2];
+  const Int advance = width.adaptive || width.out == 1 ? width.kernel : width.stride;
+  return p.layout == Layout::nhwc && p.channels < lanes_of(p) && p.input.spatial[2] == p.channels &&
+         p.taps() == width.kernel && lines_fill_vectors(p) &&
+         min(width.kernel, advance) >= kTuning.fold_run_pixels;
+}
+
 [[gnu::cold]] bool supports(const Problem& p) {
   const Int pixel = pixel_elements(p);
-  if (p.indices != Indices::none || !pools_whole_slices(p)) return false;
+  if (p.indices != Indices::none) return false;
+  if (!pools_whole_slices(p)) return has_long_runs(p);
   const Int taps = pixels(p) / (p.axes[0].kernel == 1 ? p.axes[0].extent : 1);
   if (p.layout == Layout::nchw) {
     const Int planes = p.channels * p.axes[0].out, spared = kTuning.fold_planes - planes;
@@ -63,9 +73,7 @@ bool compute(const Job& job) {
 [[gnu::cold]] Strategy prepare(const Problem& p) {
   const Int bytes =
       period(p) * p.element_bytes + Accumulator::bytes(accumulator_steps(p), period(p));
-  Tiling tiling = whole_item(p);
-  tiling.channels.granule = pixel_elements(p);
-  return {.compute = compute, .tiling = tiling, .workspace = bytes};
+  return {.compute = compute, .tiling = default_tiling(p, pixel_elements(p)), .workspace = bytes};
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ constexpr const Kernel* kTable[] = {
     ROW(TINY, kNhwcTiny)                 // small items, where set-up would cost more than the taps
     ROW(TINY, kNchwTiny)
     ROW(ARGMAX_LINES, kArgmaxLines)      // max with indices: global, and other long windows
-    ROW(NHWC_FOLD, kNhwcFold)            // global, few channels
+    ROW(NHWC_FOLD, kNhwcFold)            // global, and other long windows of few channels
     ROW(NHWC_SCAN, kNhwcScan)            // large max windows at stride 1
     ROW(NHWC_3X3, kNhwc3x3)              // 3x3 at stride 1 or 2
     ROW(NHWC_3X3, kNhwc2x2)              // 2x2 at stride 1
