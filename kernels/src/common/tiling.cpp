@@ -164,11 +164,12 @@ Int wanted_parts(const Problem& problem) {
 
 void balance(const Problem& problem, Tiling& tiling) {
   if (!needs_balance(problem)) return;
-  // Parts that follow the cuts of the channels are even, however uneven those of the rows are.
   Tiling by_channels = tiling;
+  tiling = evened(problem, tiling, INT64_MAX);
+  if (!tiling.channels_last) return;
+  // Parts that follow the cuts of the channels are even, however uneven those of the rows are.
   by_channels.channels_last = false;
   by_channels = evened(problem, by_channels, INT64_MAX);
-  tiling = evened(problem, tiling, INT64_MAX);
   constexpr double kPriceOfDisorder = 1.15;
   if (kPriceOfDisorder * pixels_read(problem, by_channels) < pixels_read(problem, tiling))
     tiling = by_channels;

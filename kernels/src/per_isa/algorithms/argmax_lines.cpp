@@ -140,9 +140,8 @@ bool compute(const Job& job) {
 [[gnu::cold]] bool supports(const Problem& p) {
   if (p.indices == Indices::none) return false;
   if (p.layout == Layout::nchw) return has_long_lines(p);
-  return p.channels < lanes_of(p) && p.input.spatial[2] == p.channels && lines_fill_vectors(p) &&
-         (pools_whole_slices(p) ? p.taps() : p.axes[2].kernel) >=
-             kTuning.lines_taps_per_channel * p.channels;
+  return has_lines_of_small_pixels(p) && (pools_whole_slices(p) ? p.taps() : p.axes[2].kernel) >=
+                                             kTuning.lines_taps_per_channel * p.channels;
 }
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {

@@ -46,8 +46,7 @@ bool compute(const Job& job) {
 bool has_long_runs(const Problem& p) {
   const Axis& width = p.axes[2];
   const Int advance = width.adaptive || width.out == 1 ? width.kernel : width.stride;
-  return p.layout == Layout::nhwc && p.channels < lanes_of(p) && p.input.spatial[2] == p.channels &&
-         p.taps() == width.kernel && lines_fill_vectors(p) &&
+  return has_lines_of_small_pixels(p) && p.taps() == width.kernel &&
          min(width.kernel, advance) >= kTuning.fold_run_pixels;
 }
 

@@ -124,6 +124,12 @@ inline bool lines_fill_vectors(const Problem& p) {
          (width.out == 1 || width.adaptive || width.stride > width.kernel / kTuning.lines_overlap);
 }
 
+/// The same with channels last, where pixels fill no vector and follow each other without gaps.
+inline bool has_lines_of_small_pixels(const Problem& p) {
+  return p.layout == Layout::nhwc && p.channels < lanes_of(p) && p.input.spatial[2] == p.channels &&
+         lines_fill_vectors(p);
+}
+
 /// Channels first, with windows so tall that merging whole rows first leaves little to do, and
 /// nothing is worth transposing. Taps that must be widened make that first pass too slow.
 inline bool has_tall_windows(const Problem& p) {
