@@ -11,8 +11,9 @@ struct Lines {
   In input;
   Out output;
   Scaling scaling;
-  Int bytes;  ///< Of each line.
-  Loop<2> rows, planes;
+  Int bytes;                ///< Of each line.
+  Int count = 1, rows = 1;  ///< The lines of a window, and of each of its planes.
+  Int row_step = 0, plane_step = 0;
 };
 
 /// The same line of four windows.
@@ -36,6 +37,7 @@ class LineSums {
   using Sums = Vecs<typename Whole::A, 4>;
   using Partials = Vecs<typename R::A, 4>;
   static constexpr int kWidth = kLanes<T>;
+  static constexpr bool kAddsBytes = R::kOp == Op::avg && sizeof(T) == 1;
   /// The most vectors whose sum fits in one register of partial sums.
   static constexpr Int kChunk =
       R::kCapacity == kUnbounded ? Int{1} << 40 : R::kCapacity / kGrowth<R> - 4;
@@ -52,12 +54,15 @@ class LineSums {
     if (count < kWidth) std::memset(sums, 0, sizeof(sums));
     for_each_line(walk, [&](Offsets<2> at) {
       for (Int i = walk.inner.count; i != 0; --i, at = at + walk.inner.step) {
-        bool further = false;
-        for_each_line(Walk<2>{.origin = at, .middle = lines.rows, .outer = lines.planes},
-                      [&](Offsets<2> line) {
-                        self.add_lines(lines.input + line[kLarge], starts, count, sums,
-                                       std::exchange(further, true));
-                      });
+        In line = lines.input + at[kLarge];
+        for (Int done = 0, row = 0;;) {
+          self.add_lines(line, starts, count, sums, done > 0);
+          if (++done == lines.count) [[likely]]
+            break;
+          line += lines.row_step;
+          if (++row == lines.rows)
+            line += lines.plane_step - std::exchange(row, 0) * lines.row_step;
+        }
         Vecs<T, 1> results = whole.finish(across_lanes(load<typename Whole::A, kWidth>(sums)));
         scatter(lines.output + at[kSmall], walk.gap[kSmall], count, results);
       }
@@ -89,12 +94,15 @@ class LineSums {
 
   template <class F>
   NEONPOOL_INLINE Partials each(F raw) const {
-    return make<typename R::A, 4>([&](int j) { return collapse<R>(reducer_.lift(raw(j))).v[0]; });
+    return make<typename R::A, 4>([&](int j) {
+      if constexpr (kAddsBytes) return collapse<R>(lift_pairs(reducer_, raw(j))).v[0];
+      return collapse<R>(reducer_.lift(raw(j))).v[0];
+    });
   }
 
   template <class F>
   NEONPOOL_INLINE Partials with_each(Partials partials, F raw) const {
-    if constexpr ((R::kOp == Op::avg && sizeof(T) == 1) || NEONPOOL_FHM) {
+    if constexpr (kAddsBytes || NEONPOOL_FHM) {
       return make<typename R::A, 4>([&](int j) {
         auto x = raw(j);
         NEONPOOL_UNROLL
@@ -162,17 +170,20 @@ class LineSums {
 
 void pool_lines(const Job& job, Sweeps<Lines>::Sweep sweep, const Box<2>& box) {
   const Int size = job.problem.element_bytes, vector = lanes_of(job.problem);
-  Lines lines{.input = job.input,
-              .output = job.output,
-              .scaling = scaling(job.problem, box.real_taps(), box.divisor()),
-              .rows = box.taps[1],
-              .planes = box.taps[0]};
+  Loop<2> rows = box.taps[1], planes = box.taps[0];
   Int taps = box.taps[2].count;
-  for (Loop<2>* outer : {&lines.rows, &lines.planes}) {
+  for (Loop<2>* outer : {&rows, &planes}) {
     if (outer->count > 1 && outer->step[kLarge] != taps * size) break;
     taps *= std::exchange(outer->count, 1);
   }
-  lines.bytes = taps * size;
+  const Lines lines{.input = job.input,
+                    .output = job.output,
+                    .scaling = scaling(job.problem, box.real_taps(), box.divisor()),
+                    .bytes = taps * size,
+                    .count = rows.count * planes.count,
+                    .rows = rows.count,
+                    .row_step = rows.step[kLarge],
+                    .plane_step = planes.step[kLarge]};
   cover_any(without_blocks(vector, sweep), lines, along_longest(box));
 }
 
