@@ -24,6 +24,9 @@ struct UnpoolTaps {
   bool* missed;  ///< Set when an index matches no tap.
 };
 
+/// Unrolled loops over narrow elements compare labels in 16 bits, so each must be below this.
+constexpr Int kShortLabels = UINT16_MAX - 1;
+
 /// With P above 0, pixels of so many lanes run along the width, and two neighbouring taps are
 /// stored interleaved. kTaps is the number of taps, or 0 for any. With kNumbered, the indices are
 /// the taps' numbers.
@@ -33,14 +36,18 @@ NEONPOOL_FLATTEN void sweep(const Walk<4>& walk, const UnpoolTaps& pattern) {
   constexpr bool kZipped = P > 0;
   Loop<4> inner = walk.inner;
   Vecs<T, 1> zero = splat<T>(static_cast<T>(pattern.zero));
-  Vecs<u32, kWords> of_lanes = lane_labels<kWords, max(P, 1)>(walk.gap[kLabel]);
+  constexpr bool kShort = kTaps > 0 && !kNumbered && sizeof(T) < 4;
+  using Label = std::conditional_t<kShort, u16, u32>;
+  // Label 0 moves to just above the lowest s16, so that an index which saturates matches no tap.
+  constexpr u32 kBias = kShort ? INT16_MAX : 0;
+  auto of_lanes = truncate<Label>(lane_labels<kWords, max(P, 1)>(walk.gap[kLabel]));
   const int count = kTaps > 0 ? kTaps : pattern.count;
   Int offsets[kTaps + 1];
-  Vecs<u32, 1> labels[kTaps + 1];
+  Vecs<Label, 1> labels[kTaps + 1];
   NEONPOOL_UNROLL
   for (int t = 0; t < kTaps; ++t) {
     offsets[t] = pattern.offsets[t];
-    labels[t] = splat<u32>(pattern.labels[t]);
+    labels[t] = splat<Label>(static_cast<Label>(pattern.labels[t] - kBias));
   }
   // Only f32 has four bytes, and its zero has no bits set. A code's zero may have some.
   const auto or_zero = [&](Mask<T, U> here, Vecs<T, U> value) {
@@ -51,22 +58,25 @@ NEONPOOL_FLATTEN void sweep(const Walk<4>& walk, const UnpoolTaps& pattern) {
   for_each_line(walk, [&](Offsets<4> at) {
     In values = pattern.values + at[kSmall], indices = pattern.indices + at[kIndex];
     Out window = pattern.output + at[kLarge];
-    u32 origin = at[kLabel];
+    u32 origin = at[kLabel] + kBias;
     Int i = inner.count;
     do {
       Vecs<T, U> value = load_step<T, U>(values, inner.step[kSmall]);
       Vecs<u32, kWords> index = load_step<u32, kWords>(indices, inner.step[kIndex]);
       Mask<T, U> matched{};
+      auto within = of_lanes;
       if constexpr (kNumbered) {
         NEONPOOL_UNROLL
         for (int w = 0; w < kWords; w += U) highest = max(highest, slice<U>(index, w));
+      } else if constexpr (kShort) {
+        within = as<u16>(saturate<s16>(as<s32>(index - splat<u32>(origin)))) - of_lanes;
       } else {
-        index = index - of_lanes - splat<u32>(origin);
+        within = index - of_lanes - splat<u32>(origin);
       }
       const auto tap = [&](int t) {
         if constexpr (kNumbered) return or_zero(same_bits(truncate<T>(index), splat<T>(t)), value);
-        Vecs<u32, 1> label = kTaps > 0 ? labels[t] : splat<u32>(pattern.labels[t]);
-        auto here = truncate<Signed<sizeof(T)>>(same_bits(index, label));
+        Vecs<Label, 1> label = kTaps > 0 ? labels[t] : splat<Label>(pattern.labels[t]);
+        auto here = truncate<Signed<sizeof(T)>>(same_bits(within, label));
         matched = matched | here;
         return or_zero(here, value);
       };
@@ -117,7 +127,11 @@ constexpr Sweeps<UnpoolTaps, 4> kSweeps{
 
 template <class T, int P>
 const Sweeps<UnpoolTaps, 4>& sweeps_for(const UnpoolTaps& pattern, const Labels& labels) {
-  if (pattern.count != 4) return kSweeps<T, P, 0, false>;
+  // The last tap has the highest label, and each lane of a block adds at most 2.
+  const bool fits =
+      sizeof(T) == 4 ||
+      Int{pattern.labels[3]} + 2 * block_vectors<T, P, 4>() * kLanes<T> < kShortLabels;
+  if (pattern.count != 4 || !fits) return kSweeps<T, P, 0, false>;
   return labels.consecutive && !labels.has_origin ? kSweeps<T, P, 4, true>
                                                   : kSweeps<T, P, 4, false>;
 }
