@@ -133,6 +133,49 @@ TEST(Choice, LongWindowsOfFewChannels) {
   }
 }
 
+TEST(Choice, LargeWindowsAtStrideOne) {
+  for (const Layout layout : {Layout::nchw, Layout::nhwc}) {
+    for (const std::int64_t channels : {1, 3, 21}) {
+      const Description sums{.op = Op::avg,
+                             .type = Type::u8,
+                             .layout = layout,
+                             .shape = {1, channels, 83, 211},
+                             .kernel = {27, 31},
+                             .stride = {1, 1},
+                             .pad_begin = {13, 30},
+                             .pad_end = {26, 4}};
+      Description indexed = sums;
+      indexed.op = Op::max;
+      indexed.indices = Indices::kernel;
+      expect_kernel(sums, "ladder");
+      expect_kernel(indexed, "ladder");
+    }
+  }
+}
+
+// The labels of a window's four taps differ in two or three bytes.
+TEST(Choice, FlatIndicesOfBytesInWideRows) {
+  for (const std::int64_t width : {2, 64, 770}) {
+    expect_kernel({.type = Type::u8,
+                   .layout = Layout::nhwc,
+                   .shape = {1, 86, 1540 / width * 2, width},
+                   .kernel = {2, 2},
+                   .indices = Indices::flat},
+                  "argmax");
+  }
+}
+
+TEST(Choice, IndicesOfImages) {
+  for (const Indices indices : {Indices::flat, Indices::kernel}) {
+    expect_kernel({.type = Type::u8,
+                   .layout = Layout::nhwc,
+                   .shape = {2, 3, 73, 351},
+                   .kernel = {2, 2},
+                   .indices = indices},
+                  "wide_rows");
+  }
+}
+
 TEST(Choice, LongSumsOfBytesOnManyChannels) {
   expect_kernel({.op = Op::avg,
                  .type = Type::u8,

@@ -37,16 +37,16 @@ NEONPOOL_FLATTEN bool wrote_nan(const Job& job) {
   constexpr Int kBlockBytes = Int{4} * kVectorBytes;
   Nest<1> nest = output_nest(job.problem, job.tile);
   const Int bytes = std::exchange(nest.lanes.count, 1) * 2;
-  Vecs<s16, 4> highest{};
+  Vecs<R::A, 4> highest{};
   for_each_output(nest, [&](Offsets<1> at) {
     const In line = job.output + at.at[0];
     Int done = 0;
     for (; done + kBlockBytes <= bytes; done += kBlockBytes)
-      highest = R::merge(highest, load<s16, 4>(line + done));
+      highest = R::merge(highest, load<R::A, 4>(line + done));
     for (; done < bytes; done += kVectorBytes) {
       Vecs<s16, 1> x =
           load_up_to<s16, 1>(line + max(min(done, bytes - kVectorBytes), 0), bytes / 2);
-      replace(highest, 0, R::merge(slice<1>(highest, 0), x));
+      replace(highest, 0, R::merge(slice<1>(highest, 0), R::lift(x)));
     }
   });
   return any_bit(R::is_nan(highest));

@@ -65,9 +65,9 @@ struct Tuning {
   Int scan_least_taps = 16, scan_least_outputs = 4;
   /// A block is one cache line of channels, so that the pass down the columns uses all it fetches.
   int scan_block_vectors = kCacheLineBytes / kVectorBytes;
-  /// The buffer between the passes stays in the level-2 cache, and the suffixes of the longest
-  /// window in the level-1 cache.
-  Int scan_buffer_bytes = 160 << 10, scan_longest_kernel = 512;
+  /// The buffer between the passes stays in the level-2 cache, beside the suffixes of the longest
+  /// window.
+  Int scan_buffer_bytes = 160 << 10, scan_longest_kernel = 1024;
   /// Channels are cut this often for threads, since such a cut repeats no work.
   Int scan_channel_pieces = 8;
 
@@ -116,6 +116,9 @@ struct Tuning {
 
   /// ladder: its three buffers stay in the level-2 cache.
   Int ladder_buffer_bytes = 96 << 10;
+  /// From this many taps on, a scan is faster than rungs. One that must transpose needs more
+  /// than a vector of taps and so many.
+  Int ladder_scan_taps = 5, ladder_transposed_taps = 8;
   /// About the instructions that it takes to start a tile, and that others take to start a box.
   double ladder_setup = 2000, box_setup = 350;
 

@@ -56,7 +56,7 @@ struct Accumulate {
         to += U * kVectorBytes;
         continue;
       }
-      sum = reducer.settle(sum);
+      if constexpr (requires { reducer.settle(sum); }) sum = reducer.settle(sum);
       if (pass == Pass::further) sum = R::merge(sum, load<typename R::A, U * kGrowth<R>>(to));
       store_each(to, sum);
       to += U * kGrowth<R> * kVectorBytes;

@@ -125,7 +125,9 @@ class Argmax {
         const auto of = [&](u32 label) {
           return splat<Number>(static_cast<Number>(label >> shift));
         };
-        return select(upper, select(left, of(0), of(second)), select(left, of(third), of(fourth)));
+        auto column = select(left, of(0), of(second));
+        if (shift == 0) return column + select(upper, of(0), of(third));  // No carry comes in.
+        return select(upper, column, select(left, of(0), of(fourth) - of(third)) + of(third));
       };
       const auto half = [&](int shift) {
         if constexpr (sizeof(T) == 1) {
@@ -134,12 +136,13 @@ class Argmax {
           return widen<u32>(piece(shift));
         }
       };
-      Vecs<u32, kWords> label =
-          sizeof(T) == 1 && fourth <= UINT8_MAX ? widen<u32>(piece(0)) : half(0);
+      if (!corner.any && fourth <= UINT8_MAX)
+        return Maximum{.best = best, .label = widen<u32>(piece(0))};
+      Vecs<u32, kWords> label = corner.lanes + half(0) + splat<u32>(corner.first);
       if (fourth > UINT16_MAX) [[unlikely]] {
         label = label + (half(16) << 16);
       }
-      return Maximum{.best = best, .label = corner + label};
+      return Maximum{.best = best, .label = label};
     });
     report_nan(highest, given);
   }
@@ -315,7 +318,10 @@ Work<IndexedTaps, 4> argmax_work(const Job& job, Box<4> box, Int* hops) {
   }
 
   pattern.end = list_hops(box.taps[0], box.taps[1], box.taps[2], hops);
-  const bool two_by_two = box.real_taps() == 4 && box.taps[1].count == 2 && box.taps[2].count == 2;
+  // A border's two taps go as a square whose rows are the same. The upper one wins.
+  if (box.taps[1].count == 1) pattern.taps[1].step = {};
+  const bool two_by_two =
+      box.taps[0].count == 1 && box.taps[1].count <= 2 && box.taps[2].count == 2;
   if (packed) return {two_by_two ? sweeps.packed.two_by_two : sweeps.packed.listed, pattern, nest};
   if (has_pixel_lanes(p) && box.outputs[2].count >= pixel_lanes(p) &&
       box.outputs[2].step[kLarge] == 2 * pixel && box.outputs[2].step[kSmall] == pixel) {
@@ -328,18 +334,20 @@ Work<IndexedTaps, 4> argmax_work(const Job& job, Box<4> box, Int* hops) {
   return {sweeps.narrow, pattern, nest};
 }
 
+void pool_with_indices(const Job& job, const Box<4>& box) {
+  bool met_nan = false;
+  const auto pool = [&](Int* hops) {
+    Work<IndexedTaps, 4> work = argmax_work(job, box, hops);
+    work.pattern.met_nan = &met_nan;
+    cover_any(work.sweeps, work.pattern, work.nest);
+  };
+  Int hops[kMostNumberedTaps];
+  pool(box.real_taps() <= kMostNumberedTaps ? hops : nullptr);
+  if (met_nan) pool(nullptr);
+}
+
 bool compute_argmax(const Job& job) {
-  for_each_real_box<4>(job, [&](const Box<4>& box) {
-    bool met_nan = false;
-    const auto pool = [&](Int* hops) {
-      Work<IndexedTaps, 4> work = argmax_work(job, box, hops);
-      work.pattern.met_nan = &met_nan;
-      cover_any(work.sweeps, work.pattern, work.nest);
-    };
-    Int hops[kMostNumberedTaps];
-    pool(box.real_taps() <= kMostNumberedTaps ? hops : nullptr);
-    if (met_nan) pool(nullptr);
-  });
+  for_each_real_box<4>(job, [&](const Box<4>& box) { pool_with_indices(job, box); });
   return true;
 }
 

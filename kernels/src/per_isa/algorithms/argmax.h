@@ -1,4 +1,4 @@
-// The inner loops of argmax, which the tiny kernels call too.
+// The inner loops of argmax, which the tiny kernels and wide_rows call too.
 #pragma once
 
 #include "kernels/src/per_isa/loops/labels.h"
@@ -21,6 +21,7 @@ struct IndexedTaps {
 /// With null for `hops` they are slower, and right for any values.
 Work<IndexedTaps, 4> argmax_work(const Job& job, Box<4> box, Int* hops);
 
+void pool_with_indices(const Job& job, const Box<4>& box);
 bool compute_argmax(const Job& job);
 
 }  // namespace neonpool::detail::NEONPOOL_ISA

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "kernels/src/per_isa/algorithms/ladder_axis.h"
-#include "kernels/src/per_isa/algorithms/ladder_ends.h"
+#include "kernels/src/per_isa/algorithms/ladder_scan.h"
 #include "kernels/src/per_isa/algorithms/table.h"
 
 namespace neonpool::detail::NEONPOOL_ISA {
@@ -38,18 +37,23 @@ double ladder_cost(const Problem& p) {
   double work = count * (p.indices == Indices::none ? 3 : 6);
   for (int a = first_axis(p); a < 3; ++a) {
     const Axis& axis = p.axes[a];
-    const double rungs =
-        4 * real(reach_length(axis, axis.out)) * real(std::bit_width<u64>(axis.kernel));
+    const Scanning scan = scanning(p, a);
+    const double rungs = real(reach_length(axis, axis.out, scan != Scanning::none)) *
+                         (scan == Scanning::none       ? 4 * real(std::bit_width<u64>(axis.kernel))
+                          : scan == Scanning::straight ? 14
+                                                       : 22);
     const double taps = 2 * real(axis.out) * real(axis.kernel);
     const bool picked = a == 2 && pixel_of(p) < lanes && (axis.adaptive || axis.stride > 1);
     count /= real(axis.extent);
-    work += count * (picked || rungs < taps ? rungs : taps);
+    work += count * (picked || scan != Scanning::none || rungs < taps ? rungs : taps);
     count *= real(axis.out);
     if (picked)
       picks =
           (std::has_single_bit<u64>(p.channels) || pixel_of(p) == 1 ? 5 : 12) * count / pixel_of(p);
   }
-  return (work + 6 * count) / lanes + picks + kTuning.ladder_setup / real(p.channels);
+  const bool divides = p.op != Op::max && has_own_words(p, whole_item(p).tile(0));
+  return (work + (divides ? 20 : 6) * count) / lanes + picks +
+         kTuning.ladder_setup / real(p.channels);
 }
 
 /// The outputs of an axis that share their window's shape with no neighbour.
@@ -158,10 +162,11 @@ struct Prices {
   double border = 0;           ///< 1 if each output at the end of a row takes a vector of its own.
 };
 
-Prices prices_of(const Kernel* kernel) {
+Prices prices_of(const Problem& p, const Kernel* kernel) {
   if (kernel == &kLadder) return {1800, 10, 20, 7.3, 0.45, 16};
   if (kernel == &kRows) return {800, 450, 50, 1.1, 0.7, kUnbounded, 1};
   if (kernel == &kNhwcFold) return {300, 0, 350, 0, 1.2};
+  if (kernel == &kWideRows && p.indices != Indices::none) return {500, 500, 8, 0, 6};
   if (kernel == &kWideRows) return {300, 280, 8, 0, 0.6, 5};
   if (kernel == &kNhwcDirect) return {250, 300, 0, 0, 1};
   if constexpr (NEONPOOL_HAS_NHWC_SCAN) {
@@ -180,7 +185,7 @@ Prices prices_of(const Kernel* kernel) {
 }
 
 double kernel_cost(const Problem& p, const Kernel* kernel) {
-  const Prices prices = prices_of(kernel);
+  const Prices prices = prices_of(p, kernel);
   const double outputs = real(p.channels) * count_of(p, &Axis::out);
   const double inputs = real(p.channels) * count_of(p, &Axis::extent);
   const double rows = outputs / real(p.axes[2].out) / pixel_of(p);

@@ -66,7 +66,7 @@ NEONPOOL_FLATTEN void clamp(const Job& job, const Epilogue& epilogue) {
         auto ceiling = R::lift(as<T>(splat<Bits, N>(high)));
         auto raised = R::merge(R::lift(x), R::lift(as<T>(splat<Bits, N>(low))));
         if constexpr (R::kNative) {
-          return min_float(raised, ceiling);
+          return R::finish(min_float(raised, ceiling));
         } else if constexpr (R::kKeyed) {
           auto is_nan = greater(raised, splat<typename R::A>(R::kInfinityBits));
           return R::finish(select(is_nan, raised, min(raised, ceiling)));

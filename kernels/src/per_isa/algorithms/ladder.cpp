@@ -4,6 +4,7 @@
 #include "kernels/src/per_isa/algorithms/costs.h"
 #include "kernels/src/per_isa/algorithms/ladder_axis.h"
 #include "kernels/src/per_isa/algorithms/ladder_ends.h"
+#include "kernels/src/per_isa/algorithms/ladder_scan.h"
 #include "kernels/src/per_isa/algorithms/table.h"
 #include "kernels/src/per_isa/loops/partials.h"
 
@@ -24,16 +25,9 @@ Int label_step(const Problem& p, int a, Int pixel) {
   return pixel * (a < 2 ? p.axes[2].kernel : 1) * (a < 1 ? p.axes[1].kernel : 1);
 }
 
-/// Whether outputs differ in their divisor, or in the label of their window's start.
-bool has_own_words(const Problem& p) {
-  for (const Axis& axis : p.axes) {
-    if (p.op != Op::max && p.divisor == 0 &&
-        (axis.adaptive || axis.window(0).divisor != axis.kernel ||
-         axis.window(axis.out - 1).divisor != axis.kernel)) {
-      return true;
-    }
-  }
-  return p.indices == Indices::kernel;
+/// Whether a factor divides sums of bytes exactly.
+bool has_exact_factor(const Scaling& s) {
+  return s.division == Division::general && max(s.divisor, s.real_taps) <= kByteDivisor;
 }
 
 class Ladder {
@@ -45,9 +39,13 @@ class Ladder {
         first_(first_axis(p_)),
         channels_(job.tile.channels),
         pixel_(p_.layout == Layout::nhwc ? channels_.size() : 1),
+        quarter_bytes_((job.strategy.workspace - suffix_room(p_)) / 4),
         buffers_{.taps = quarter(0), .rung = quarter(1), .spare = quarter(2)},
         ends_{.scaling = scaling(p_, p_.taps(), p_.taps())} {
-    for (int a = 0; a < 3; ++a) reaches_[a] = reach_of(p_.axes[a], job.tile.spatial[a]);
+    for (int a = 0; a < 3; ++a) {
+      scanned_[a] = scanning(p_, a) != Scanning::none;
+      reaches_[a] = reach_of(p_.axes[a], job.tile.spatial[a], scanned_[a]);
+    }
   }
 
   void compute() {
@@ -63,7 +61,8 @@ class Ladder {
   }
 
  private:
-  Out quarter(int i) const { return job_.workspace + i * (job_.strategy.workspace / 4); }
+  /// Three buffers and the words. The suffixes of a scan come after them.
+  Out quarter(int i) const { return job_.workspace + i * quarter_bytes_; }
   Int outputs(int a) const { return job_.tile.spatial[a].size(); }
 
   bool numbers_channels() const { return p_.indices == Indices::kernel && pixel_ > 1; }
@@ -113,6 +112,7 @@ class Ladder {
   void merge(int a, Int lines) {
     LadderAxis work{.axis = p_.axes[a],
                     .outputs = job_.tile.spatial[a],
+                    .reach = reaches_[a],
                     .lines = lines,
                     .step = position_bytes(a),
                     .result_step = position_bytes(a)};
@@ -121,12 +121,14 @@ class Ladder {
       work.result_step = reaches_[a + 1].length * position_bytes(a + 1);
       work.fill = steps_.fill_neutral;
     }
-    merge_windows(*steps_.merge, steps_.partial_bytes, p_.op == Op::max, work, buffers_);
+    scanned_[a] ? scan_windows(steps_, work, buffers_, quarter(3), quarter(4))
+                : merge_windows(steps_, p_.op == Op::max, work, buffers_);
   }
 
   void finish() {
     const Int size = p_.element_bytes, partial = steps_.partial_bytes;
-    const Int word = has_own_words(p_) ? 4 : 0, index = p_.indices != Indices::none ? 4 : 0;
+    const Int word = has_own_words(p_, job_.tile) ? 4 : 0,
+              index = p_.indices != Indices::none ? 4 : 0;
     Offsets<4> origin{
         {0, channels_.begin * p_.output.c * size, channels_.begin * p_.index.c * index, 0}};
     Loop<4> spatial[3];
@@ -144,6 +146,7 @@ class Ladder {
     ends_.to = job_.output;
     ends_.indices = job_.output_indices;
     ends_.words = quarter(3);
+    ends_.multiplies = word == 0 && (!p_.quantized || has_exact_factor(ends_.scaling));
     ends_.by_pixel = ExactDivisor(numbers_channels() ? pixel_ : 1);
     word > 0
         ? write_words()
@@ -210,6 +213,8 @@ class Ladder {
   int first_;
   Range channels_;
   Int pixel_;  ///< Elements.
+  Int quarter_bytes_;
+  bool scanned_[3];
   Reach reaches_[3];
   LadderBuffers buffers_;
   Ends ends_;
@@ -225,7 +230,7 @@ double partials_of(const Problem& p, const Tiling& tiling) {
   auto count = real(tiling.channels.longest());
   for (int a = 0; a < 3; ++a) {
     const Int outputs = tiling.spatial[a].longest();
-    count *= real(max(reach_length(p.axes[a], outputs), outputs));
+    count *= real(max(reach_length(p.axes[a], outputs, scanning(p, a) != Scanning::none), outputs));
   }
   return count;
 }
@@ -242,6 +247,7 @@ double partials_of(const Problem& p, const Tiling& tiling) {
   };
   const bool nhwc = p.layout == Layout::nhwc;
   if (nhwc) tiling.channels.granule = min(p.channels, lanes_of(p));
+  keep_scans_wide(p, tiling);
   // Where windows do not overlap, cutting their axis costs nothing, and keeps pixels whole.
   const auto shared = [&](int a) {
     return p.axes[a].adaptive ? 0 : p.axes[a].reach() / p.axes[a].stride - 1;
@@ -273,7 +279,9 @@ double partials_of(const Problem& p, const Tiling& tiling) {
   const Tiling tiling = fitting_tiles(p);
   const Int bytes = static_cast<Int>(partials_of(p, tiling)) * ladder_steps(p).partial_bytes;
   const Int vectors = ceil_div(bytes + max(kLadderSlack, kBlockOfWords), kVectorBytes);
-  return {.compute = compute, .tiling = tiling, .workspace = 4 * vectors * kVectorBytes};
+  return {.compute = compute,
+          .tiling = tiling,
+          .workspace = 4 * vectors * kVectorBytes + suffix_room(p)};
 }
 
 }  // namespace

@@ -8,19 +8,17 @@ constexpr Int kMostTapsInAPass = 7;
 
 class Climb {
  public:
-  Climb(const Sweeps<Taps>& merge, Int partial_bytes, bool may_overlap, const LadderAxis& work,
-        LadderBuffers& buffers)
-      : merge_(merge),
-        partial_bytes_(partial_bytes),
+  Climb(const LadderSteps& steps, bool may_overlap, const LadderAxis& work, LadderBuffers& buffers)
+      : merge_(*steps.merge),
+        partial_bytes_(steps.partial_bytes),
         may_overlap_(may_overlap),
         work_(work),
         axis_(work.axis),
         buffers_(buffers),
-        reach_(reach_of(axis_, work.outputs)),
+        reach_(work.reach),
         shortest_(axis_.adaptive ? ceil_div(axis_.extent, axis_.out) : axis_.kernel),
         tap_step_(axis_.kernel > 1 ? axis_.dilation * work.step : 0),
-        lines_{.count = work.lines,
-               .step = in_out(reach_.length * work.step, work.outputs.size() * work.result_step)} {}
+        lines_(work.each_line()) {}
 
   void run() {
     const Int count = work_.outputs.size();
@@ -43,7 +41,7 @@ class Climb {
     const bool direct = shortest_ < kMostListedTaps && shortest_ / kMostTapsInAPass < travel;
     climb_to(direct ? 1 : rung_below(shortest_));
     std::swap(buffers_.taps, buffers_.spare);
-    const Out results = clear_results();
+    const Out results = work_.clear_results(buffers_.taps);
     if (!axis_.adaptive) {
       return cover(merge_, list(shortest_, results),
                    Nest<2>{.lanes = lanes, .loops = {windows, lines_}});
@@ -83,7 +81,7 @@ class Climb {
         if constexpr (kBytes == 0) copy_short(to, from, step);
       }
     };
-    Out to = clear_results();
+    Out to = work_.clear_results(buffers_.taps);
     const In shorter = buffers_.rung, longer = buffers_.spare;
     Loop<2> inner = lines_, outer = windows;
     if (axis_.adaptive) {
@@ -97,11 +95,6 @@ class Climb {
     for (Int i = 0; i < outer.count; ++i) {
       copy(shorter + i * outer.step[kLarge], to + i * outer.step[kSmall], inner);
     }
-  }
-
-  Out clear_results() const {
-    if (work_.fill != nullptr) work_.fill(buffers_.taps, lines_.count * lines_.step[kSmall]);
-    return buffers_.taps + work_.result_offset;
   }
 
   Int rung_below(Int length) const {
@@ -149,7 +142,7 @@ class Climb {
   const LadderAxis& work_;
   const Axis& axis_;
   LadderBuffers& buffers_;
-  Reach reach_;
+  const Reach& reach_;
   Int shortest_;  ///< Of the windows.
   Int tap_step_;
   Loop<2> lines_;
@@ -160,9 +153,9 @@ class Climb {
 
 }  // namespace
 
-void merge_windows(const Sweeps<Taps>& merge, Int partial_bytes, bool may_overlap,
-                   const LadderAxis& work, LadderBuffers& buffers) {
-  Climb(merge, partial_bytes, may_overlap, work, buffers).run();
+void merge_windows(const LadderSteps& steps, bool may_overlap, const LadderAxis& work,
+                   LadderBuffers& buffers) {
+  Climb(steps, may_overlap, work, buffers).run();
 }
 
 }  // namespace neonpool::detail::NEONPOOL_ISA

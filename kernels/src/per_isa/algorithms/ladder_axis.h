@@ -5,7 +5,7 @@
 // against itself, and so runs in whole vectors for any layout and width. No sum is ever subtracted.
 #pragma once
 
-#include "kernels/src/per_isa/loops/taps.h"
+#include "kernels/src/per_isa/algorithms/ladder_ends.h"
 
 namespace neonpool::detail::NEONPOOL_ISA {
 
@@ -21,15 +21,16 @@ struct Reach {
   bool is_padded() const { return real.size() < length; }
 };
 
-/// A bound on the length for any `outputs` neighbouring windows.
-inline Int reach_length(const Axis& axis, Int outputs) {
-  return axis.adaptive ? input_length(axis, outputs) : (outputs - 1) * axis.stride + axis.reach();
+/// A bound on the length for any `outputs` neighbouring windows. A scan needs no padding.
+inline Int reach_length(const Axis& axis, Int outputs, bool scanned) {
+  return axis.adaptive || scanned ? input_length(axis, outputs)
+                                  : (outputs - 1) * axis.stride + axis.reach();
 }
 
-inline Reach reach_of(const Axis& axis, Range outputs) {
+inline Reach reach_of(const Axis& axis, Range outputs, bool scanned) {
   const Range real = input_range(axis, outputs);
-  if (axis.adaptive) return {.length = real.size(), .real = real, .margin = 0};
-  return {.length = reach_length(axis, outputs.size()),
+  if (axis.adaptive || scanned) return {.length = real.size(), .real = real, .margin = 0};
+  return {.length = reach_length(axis, outputs.size(), false),
           .real = real,
           .margin = real.begin - (outputs.begin * axis.stride - axis.pad_begin)};
 }
@@ -55,12 +56,23 @@ NEONPOOL_INLINE void for_each_adaptive_window(const Axis& axis, Range outputs, F
 struct LadderAxis {
   const Axis& axis;
   Range outputs;
+  Reach reach;
   Int lines;
   Int step;  ///< The bytes of one position.
   /// Where the results go in their buffer: the first, and from one to the next.
   Int result_offset, result_step;
   /// Called on that buffer before they are written, or null.
   void (*fill)(Out partials, Int bytes);
+
+  /// Through the taps and the results.
+  Loop<2> each_line() const {
+    return {.count = lines, .step = in_out(reach.length * step, outputs.size() * result_step)};
+  }
+  /// Returns where the first result goes.
+  Out clear_results(Out buffer) const {
+    if (fill != nullptr) fill(buffer, lines * each_line().step[kSmall]);
+    return buffer + result_offset;
+  }
 };
 
 /// Three buffers of one size. A step takes its partials from the first, and leaves its results
@@ -70,7 +82,7 @@ struct LadderBuffers {
 };
 
 /// With `may_overlap`, merging a tap twice does no harm.
-void merge_windows(const Sweeps<Taps>& merge, Int partial_bytes, bool may_overlap,
-                   const LadderAxis& work, LadderBuffers& buffers);
+void merge_windows(const LadderSteps& steps, bool may_overlap, const LadderAxis& work,
+                   LadderBuffers& buffers);
 
 }  // namespace neonpool::detail::NEONPOOL_ISA

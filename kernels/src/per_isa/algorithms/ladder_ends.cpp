@@ -52,6 +52,9 @@ struct Steps {
     Ends ends = given;
     for_each_block<U>(walk, [&](Offsets<4> at, Int lanes) {
       auto x = load<A, U * kGrowth<P>>(ends.from + at[kLarge]);
+      if constexpr (requires { partials.finish(x); }) {
+        if (ends.multiplies) return put(ends.to + at[kSmall], partials.finish(x), lanes);
+      }
       auto words = load<s32, U * kWords>(ends.words + at[kLabel]);
       put(ends.to + at[kSmall], partials.finish(x, words), lanes);
       if constexpr (P::kIndexed) {
@@ -75,11 +78,25 @@ struct Steps {
                  .blocks = finish<kBlock>,
                  .single = finish<1>},
       .merge = &kTapSweeps<typename P::Merger, false, 2, 3, 4, 5, 6, 7>,
+      .scan = &kScanSweeps<typename P::Merger>,
+      .pack = kLadderTransposes ? Transpose<Unsigned<sizeof(A)>>::pack : nullptr,
+      .unpack = kLadderTransposes ? Transpose<Unsigned<sizeof(A)>>::unpack : nullptr,
       .fill_neutral = fill_neutral,
   };
 };
 
 }  // namespace
+
+bool has_own_words(const Problem& p, const Tile& tile) {
+  for (int a = 0; a < 3 && p.op != Op::max && p.divisor == 0; ++a) {
+    const Axis& axis = p.axes[a];
+    if (axis.adaptive || axis.window(tile.spatial[a].begin).divisor != axis.kernel ||
+        axis.window(tile.spatial[a].end - 1).divisor != axis.kernel) {
+      return true;
+    }
+  }
+  return p.indices == Indices::kernel;
+}
 
 const LadderSteps& ladder_steps(const Problem& p) {
   return *with_type_and_op(p, [&]<Type kType, Op kOp>() {

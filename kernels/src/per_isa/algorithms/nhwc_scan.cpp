@@ -1,103 +1,69 @@
-// Channels last, large max windows at stride 1, after van Herk, Gil and Werman: k neighbouring
-// windows all hold one pivot, so each is a suffix before the pivot merged with a prefix after it.
-// That is three merges for each output and axis, whatever the window's size.
+// Channels last, large max windows at stride 1: one scan down the columns, straight from the input,
+// and one along the rows, straight to the output.
 #include "kernels/src/per_isa/algorithms/table.h"
-#include "kernels/src/per_isa/loops/access.h"
 #include "kernels/src/per_isa/loops/dispatch.h"
+#include "kernels/src/per_isa/loops/scan.h"
+#include "kernels/src/per_isa/loops/taps.h"
 
 namespace neonpool::detail::NEONPOOL_ISA {
 namespace {
 
-/// One axis. Positions count from the first that the pass may read.
-struct Scan {
-  In input;
-  Out output;
-  Out suffixes;  ///< Room for `kernel` blocks, and for a pointer to one block before them.
-  Int extent, kernel;
-  Int start;  ///< Of the first window; negative in the padding.
-  Int count;
-  Int input_step, output_step;
-};
-
-/// The windows that share one pivot.
-struct Group {
-  Int pivot;
-  Int before, padded;  ///< The real taps and the padding before the pivot, in the first window.
-  Int growing, level;  ///< The later windows that add a real tap, and those that add padding.
-};
-
-Group group_at(const Scan& scan, Int o) {
-  const Int start = scan.start + o, end = start + scan.kernel;
-  const Int pivot = min(end, scan.extent) - 1;
-  const Int padded = max(-start, 0);
-  const Int later = min(pivot - start, scan.count - o - 1);
-  const Int growing = min(later, scan.extent - 1 - pivot);
-  return {.pivot = pivot,
-          .before = pivot - start - padded,
-          .padded = padded,
-          .growing = growing,
-          .level = later - growing};
-}
-
-template <class R, template <int> class Block, int U>
-NEONPOOL_FLATTEN void sweep_scan(const Walk<2>& walk, const Scan& given) {
-  using A = typename R::A;
-  constexpr Int kBlockBytes = U * kVectorBytes;
-  const R reducer(Scaling{});
-  Scan scan = given;
-  auto from = access<Block<U>>(walk, kLarge), to = access<Block<U>>(walk, kSmall);
-  Loop<2> inner = walk.inner;
-  const Int back = -scan.input_step;
-  for (Int o = 0; o < scan.count;) {
-    Group group = group_at(scan, o);
-    const In pivots = scan.input + group.pivot * scan.input_step;
-    const Out outputs = scan.output + o * scan.output_step;
-    for_each_line(walk, [&](Offsets<2> at) {
-      for (Int i = inner.count; i != 0; --i, at = at + inner.step) {
-        In tap = pivots + at[kLarge];
-        Out out = outputs + at[kSmall], top = scan.suffixes;
-        Vecs<A, U> suffix = from.fetch(reducer, tap, back), prefix = suffix;
-        const auto save = [&] { store_each(std::exchange(top, top + kBlockBytes), suffix); };
-        for (Int j = group.before; j != 0; --j) {
-          save();
-          suffix = R::merge(suffix, from.fetch(reducer, tap, back));
-        }
-        for (Int j = group.padded; j != 0; --j) save();
-        to.put(out, scan.output_step, reducer.finish(suffix));
-
-        In saved = top - kBlockBytes;
-        auto emit = [&] {
-          Vecs<A, U> window = R::merge(prefix, load_step<A, U>(saved, -kBlockBytes));
-          to.put(out, scan.output_step, reducer.finish(window));
-        };
-        tap = pivots + at[kLarge] + scan.input_step;
-        for (Int j = group.growing; j != 0; --j) {
-          prefix = R::merge(prefix, from.fetch(reducer, tap, scan.input_step));
-          emit();
-        }
-        for (Int j = group.level; j != 0; --j) emit();
-      }
-    });
-    o += 1 + group.growing + group.level;
-  }
-}
-
 constexpr int kBlock = kTuning.scan_block_vectors;
 
+/// For windows of five taps, as in YOLO's pyramids, the taps stay in registers. Each pair of
+/// them is merged once, and serves four windows. Padding repeats the edge.
+template <class R, int U, bool kSpread>
+NEONPOOL_FLATTEN void sweep_five(const Walk<2>& walk, const Scan& scan) {
+  const R reducer(Scaling{});
+  // Loads of several registers would have GCC copy and spill them.
+  Spread<U> from{{.gap = kSpread ? walk.gap[kLarge] : kVectorBytes}};
+  Spread<U> to{{.gap = kSpread ? walk.gap[kSmall] : kVectorBytes}};
+  Loop<2> inner = walk.inner;
+  const Int input_step = scan.input_step, output_step = scan.output_step;
+  const u64 last = scan.extent - 1;
+  const In first = scan.input + max(scan.start, 0) * input_step;
+  for_each_line(walk, [&](Offsets<2> at) {
+    for (Int i = inner.count; i != 0; --i, at = at + inner.step) {
+      In tap = first + at[kLarge];
+      Out out = scan.output + at[kSmall];
+      u64 position = scan.start;
+      Int left = scan.count;
+      const auto next = [&] {
+        return from.fetch(reducer, tap, position++ < last ? input_step : 0);
+      };
+      auto a = next(), pair = next(), b = next(), odd = next(), other = pair;
+      pair = R::merge(pair, b);
+      const auto emit_two = [&](auto& oldest, auto& front, auto& back) {
+        auto three = R::merge(oldest, front);
+        oldest = next();
+        back = R::merge(odd, oldest);
+        to.put(out, output_step, reducer.finish(R::merge(three, back)));
+        if (--left == 0) return false;
+        odd = next();
+        to.put(out, output_step, reducer.finish(R::merge(R::merge(front, back), odd)));
+        return --left != 0;
+      };
+      while (emit_two(a, pair, other) && emit_two(b, other, pair)) {
+      }
+    }
+  });
+}
+
 template <class R>
-constexpr Sweeps<Scan> kSweeps = [] {
-  Sweeps<Scan> sweeps{.lanes = kLanes<typename R::T>,
-                      .block = kBlock,
-                      .blocks = sweep_scan<R, Packed, kBlock>,
-                      .single = sweep_scan<R, Packed, 1>};
-  if constexpr (kBlock > 1) sweeps.spread = sweep_scan<R, Spread, kBlock>;
-  return sweeps;
-}();
+const Sweeps<Scan>& sweeps_for(const Axis& axis) {
+  if constexpr (kUnrolled<R>) {
+    static constexpr Sweeps<Scan> kFive{.lanes = kLanes<typename R::T>,
+                                        .block = kBlock,
+                                        .blocks = sweep_five<R, kBlock, false>,
+                                        .single = sweep_five<R, 1, false>,
+                                        .spread = sweep_five<R, kBlock, true>};
+    if (axis.kernel == 5) return kFive;
+  }
+  return kScanSweeps<R>;
+}
 
 /// The start of the workspace, which holds the suffixes of either pass.
-Int suffix_bytes(const Problem& p) {
-  return (p.axes[1].kernel + p.axes[2].kernel) * kBlock * kVectorBytes;
-}
+Int suffix_bytes(const Problem& p) { return max(scan_bytes(p.axes[1]), scan_bytes(p.axes[2])); }
 
 /// The channels that go through the buffer together: a block, or one and the odd rest.
 Int slab(Int left, Int lanes) { return left < (kBlock + 1) * lanes ? left : kBlock * lanes; }
@@ -113,8 +79,7 @@ bool scan_tile(const Job& job, const Sweeps<Scan>& down, const Sweeps<Scan>& alo
   const Range read = input_range(width, columns);
   const Int size = p.element_bytes;
   const auto &in = p.input.spatial, &out = p.output.spatial;
-  const Out suffixes = job.workspace + kBlock * kVectorBytes,
-            buffer = job.workspace + suffix_bytes(p);
+  const Out suffixes = job.workspace, buffer = job.workspace + suffix_bytes(p);
   for (Int z = depths.begin; z < depths.end; ++z) {
     const Int plane = p.axes[0].window(z).first * in[0];
     for (Int c = job.tile.channels.begin, lanes = 0; c < job.tile.channels.end; c += lanes) {
@@ -155,20 +120,13 @@ bool scan_tile(const Job& job, const Sweeps<Scan>& down, const Sweeps<Scan>& alo
 template <Type kType>
 bool compute(const Job& job) {
   using R = Max<kType>;
-  if constexpr (R::kKeyed) {
-    return scan_tile(job, kSweeps<FirstPass<R>>, kSweeps<SecondPass<R>>);
-  } else {
-    return scan_tile(job, kSweeps<R>, kSweeps<R>);
-  }
+  const auto& axes = job.problem.axes;
+  return scan_tile(job, sweeps_for<FirstPass<R>>(axes[1]), sweeps_for<SecondPass<R>>(axes[2]));
 }
 
 [[gnu::cold]] bool supports(const Problem& p) {
-  auto scans = [](const Axis& axis) {
-    return axis.stride == 1 && axis.dilation == 1 && !axis.adaptive &&
-           axis.kernel <= kTuning.scan_longest_kernel && !axis.has_empty_window();
-  };
   return has_channel_vectors(p) && p.taps() >= kTuning.scan_least_taps && p.axes[0].kernel == 1 &&
-         !p.axes[0].has_empty_window() && scans(p.axes[1]) && scans(p.axes[2]) &&
+         !p.axes[0].has_empty_window() && can_scan(p.axes[1]) && can_scan(p.axes[2]) &&
          p.axes[1].out * p.axes[2].out >= kTuning.scan_least_outputs;
 }
 

@@ -1,6 +1,7 @@
 // Small windows on one plane or a few channels: a whole row is one line of lanes, as if it were a
 // pixel of many channels. Where a vector holds several strides, a window is pooled at every
 // position, and only those that are wanted are copied out.
+#include "kernels/src/per_isa/algorithms/argmax.h"
 #include "kernels/src/per_isa/algorithms/direct.h"
 #include "kernels/src/per_isa/algorithms/slide.h"
 #include "kernels/src/per_isa/algorithms/table.h"
@@ -16,7 +17,8 @@ constexpr Int kStagingBytes = kTuning.wide_staging_bytes;
 template <class R>
 constexpr auto kSideSweep = sweep_sliding<FewLanes<R>, OnePixel<1>, OnePixel<1>, 2, 1>;
 
-bool fills_vector(const Problem& p, const Box<2>& box) {
+template <int K>
+bool fills_vector(const Problem& p, const Box<K>& box) {
   return box.outputs[2].count * pixel_elements(p) >= lanes_of(p);
 }
 
@@ -34,38 +36,68 @@ void pool_dense(const Job& job, const Box<2>& box) {
   }
 }
 
-void pool_spaced(const Job& job, Box<2> box) {
+/// What the workspace holds for each byte of values.
+Int staged_growth(const Problem& p) {
+  return p.indices == Indices::none ? 1 : 1 + 4 / p.element_bytes;
+}
+
+/// `pool` writes to the workspace: the indices, if any, and then the values.
+template <int K>
+void pool_spaced(const Job& job, Box<K> box, void (*pool)(const Job&, const Box<K>&)) {
   const Problem& p = job.problem;
-  const Int pixel = pixel_elements(p) * p.element_bytes, stride = p.axes[2].stride;
-  const Int bytes = box.outputs[2].count * pixel, pitch = bytes * stride;
+  const Int size = p.element_bytes, pixel = pixel_elements(p), stride = p.axes[2].stride;
+  const Int count = box.outputs[2].count * pixel, pitch = count * stride;
   // Rows go a few at a time, or else slices of one row.
   const int a = p.axes[1].extent > 1 ? 1 : 0;
-  const Loop<2> rows = box.outputs[a];
-  const Walk<2> slices{
+  const Loop<K> rows = box.outputs[a];
+  const Walk<K> slices{
       .origin = box.origin,
       .middle = std::exchange(box.outputs[1 - a], {}),
-      .outer = p.layout == Layout::nchw ? std::exchange(box.channels, {}) : Loop<2>{}};
-  box.outputs[2] = {.count = (box.outputs[2].count - 1) * stride + 1, .step = in_out(pixel, pixel)};
+      .outer = p.layout == Layout::nchw ? std::exchange(box.channels, {}) : Loop<K>{}};
+  const auto staged_at = [&](Offsets<K> offsets, Int elements) {
+    offsets.at[kSmall] = elements * size;
+    if constexpr (K == 4) offsets.at[kIndex] = elements * 4;
+    return offsets;
+  };
+  Offsets<K> along = staged_at({{pixel * size}}, pixel);
+  if constexpr (K == 4) along.at[kLabel] = box.outputs[2].step[kLabel] / stride;
+  box.outputs[2] = {.count = (box.outputs[2].count - 1) * stride + 1, .step = along};
+  const Int held = max(kStagingBytes / (pitch * size * staged_growth(p)), 1);
   Job staged = job;
-  staged.output = job.workspace;
-  const Compactor compactor(pixel, stride * pixel);
-  const Int held = max(kStagingBytes / pitch, 1);
-  for_each_line(slices, [&](Offsets<2> at) {
-    for (Int left = rows.count; left > 0; left -= held) {
-      box.origin = in_out(at[kLarge], 0);
-      box.outputs[a] = {.count = min(left, held), .step = in_out(rows.step[kLarge], pitch)};
-      pool_dense(staged, box);
-      for (Int i = 0; i < box.outputs[a].count; ++i, at = at + rows.step) {
-        compactor.copy(job.output + at[kSmall], job.workspace + i * pitch, bytes);
+  staged.output_indices = job.workspace;
+  staged.output = job.workspace + (K == 4 ? held * pitch * 4 : 0);
+  const Compactor values(pixel * size, stride);
+  for_each_line(slices, [&](Offsets<K> at) {
+    for (Int left = rows.count; left > 0; left -= held, at = at + rows.step * held) {
+      const Int now = min(left, held);
+      box.origin = staged_at(at, 0);
+      box.outputs[a] = {.count = now, .step = staged_at(rows.step, pitch)};
+      pool(staged, box);
+      values.copy_rows(job.output + at[kSmall], rows.step[kSmall], staged.output, count * size,
+                       now);
+      if constexpr (K == 4) {
+        Compactor(pixel * 4, stride)
+            .copy_rows(job.output_indices + at[kIndex], rows.step[kIndex], job.workspace, count * 4,
+                       now);
       }
     }
   });
 }
 
 bool compute(const Job& job) {
+  const Problem& p = job.problem;
+  if constexpr (kBuiltIndices) {
+    if (p.indices != Indices::none) {
+      for_each_real_box<4>(job, [&](const Box<4>& box) {
+        fills_vector(p, box) ? pool_spaced(job, box, pool_with_indices)
+                             : pool_with_indices(job, box);
+      });
+      return true;
+    }
+  }
   for_each_real_box(job, [&](const Box<2>& box) {
-    if (job.problem.axes[2].stride == 1) return pool_dense(job, box);
-    fills_vector(job.problem, box) ? pool_spaced(job, box) : pool_directly(job, box);
+    if (p.axes[2].stride == 1) return pool_dense(job, box);
+    fills_vector(p, box) ? pool_spaced(job, box, pool_dense) : pool_directly(job, box);
   });
   return true;
 }
@@ -73,15 +105,20 @@ bool compute(const Job& job) {
 [[gnu::cold]] bool supports(const Problem& p) {
   const Axis& width = p.axes[2];
   const Int pixel = pixel_elements(p), lanes = lanes_of(p);
-  if (p.indices != Indices::none || p.needs_totals || pixel >= lanes ||
-      p.input.spatial[2] != pixel || p.output.spatial[2] != pixel || p.axes[0].adaptive ||
-      p.axes[1].adaptive || width.adaptive) {
+  if (p.needs_totals || pixel >= lanes || p.input.spatial[2] != pixel ||
+      p.output.spatial[2] != pixel || p.axes[0].adaptive || p.axes[1].adaptive || width.adaptive) {
     return false;
   }
-  // `rows` splits the pixels of one element up to stride 4, and takes a vector for each other one.
-  const bool spaced = width.stride > (pixel == 1 ? 4 : 1) &&
-                      pixel * p.element_bytes < kPickedBytes &&
-                      width.stride <= kTuning.wide_stride_bytes / p.element_bytes / pixel;
+  // `rows` splits the pixels of one element up to stride 4, and argmax up to 2. They take a vector
+  // for each other pixel.
+  const bool indexed = p.indices != Indices::none;
+  const Int split = indexed ? (has_pixel_lanes(p) ? 2 : 1) : (pixel == 1 ? 4 : 1);
+  const Int bytes = pixel * p.element_bytes;
+  const bool light = width.stride == 2 && width.kernel <= 3 && growth_of(p) == 1;
+  const bool spaced = width.stride > split && 2 * bytes <= kPickedBytes &&
+                      (light || width.stride <= kTuning.wide_stride_bytes / bytes);
+  if (indexed && (!spaced || p.index.spatial[2] != pixel || 4 * pixel >= kPickedBytes))
+    return false;
   const Int merges = p.taps() * growth_of(p);
   if constexpr (NEONPOOL_HAS_NCHW_PACKED) {
     // Transposing costs less than pooling at every position.
@@ -100,7 +137,7 @@ bool compute(const Job& job) {
 [[gnu::cold]] Strategy prepare(const Problem& p) {
   Strategy strategy{.compute = compute, .tiling = vector_tiling(p)};
   if (const Int stride = p.axes[2].stride; stride > 1) {
-    const Int step = stride * pixel_elements(p) * p.element_bytes;
+    const Int step = stride * pixel_elements(p) * p.element_bytes * staged_growth(p);
     Cut& width = strategy.tiling.spatial[2];
     width.limit(kStagingBytes / step);  // The last piece may be longer, by less than a granule.
     strategy.workspace = max(kStagingBytes, width.longest() * step) + 2 * kPickedBytes;

@@ -5,9 +5,8 @@
 
 namespace neonpool::detail::NEONPOOL_ISA {
 
-/// A reducer split into two passes with a buffer of A between them: the pass that fills it...
 template <class R>
-struct FirstPass : R {
+struct Unfinished : R {
   using R::R;
   template <class X>
   NEONPOOL_INLINE static X finish(X partial) {
@@ -15,9 +14,8 @@ struct FirstPass : R {
   }
 };
 
-/// ...and the pass that reads it.
 template <class R>
-struct SecondPass : R {
+struct Lifted : R {
   using R::R;
   template <class X>
   NEONPOOL_INLINE static X lift(X partial) {
@@ -25,22 +23,21 @@ struct SecondPass : R {
   }
 };
 
-/// R for loops that only merge what it lifts, lane with lane. The lanes may then stay in whatever
-/// order is cheapest until `settle` or `finish`.
+/// Whether R's partial results are elements.
 template <class R>
-struct Unordered : R {
-  using R::R;
-  template <class X>
-  NEONPOOL_INLINE static X settle(X x) {
-    return x;
-  }
-};
+inline constexpr bool kMergesElements =
+    kGrowth<R> == 1 && R::kOp != Op::l2 && !requires { requires R::kKeyed; };
+
+/// A reducer split into two passes with a buffer of A between them. Each is R itself where that
+/// does the same, so that kernels share their loops.
+template <class R>
+using FirstPass = std::conditional_t<kMergesElements<R> && R::kOp == Op::max, R, Unfinished<R>>;
+template <class R>
+using SecondPass = std::conditional_t<kMergesElements<R>, R, Lifted<R>>;
 
 #if NEONPOOL_AVX2
-template <Type kType>
-  requires(element_size(kType) == 1)
-struct Unordered<CodeMean<kType>> : CodeMean<kType> {
-  using Base = CodeMean<kType>;
+template <class Base>
+struct InHalves : Base {
   using Base::Base;
   using typename Base::A;
   using typename Base::T;
@@ -66,6 +63,16 @@ struct Unordered<CodeMean<kType>> : CodeMean<kType> {
 };
 #endif
 
+/// R for loops that only merge what it lifts, lane with lane. The lanes may then stay in whatever
+/// order is cheapest until `finish`, or until `settle` if it has that.
+template <class R>
+#if NEONPOOL_AVX2
+using Unordered =
+    std::conditional_t<R::kOp == Op::avg && sizeof(typename R::T) == 1, InHalves<R>, R>;
+#else
+using Unordered = R;
+#endif
+
 /// R for so few lanes that the first register of A holds them all.
 template <class R>
 struct FirstRegister : R {
@@ -87,7 +94,7 @@ struct SourceOf {
   using Type = typename R::T;
 };
 template <class R>
-struct SourceOf<SecondPass<R>> {
+struct SourceOf<Lifted<R>> {
   using Type = typename R::A;
 };
 

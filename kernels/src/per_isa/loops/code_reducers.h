@@ -5,6 +5,19 @@
 
 namespace neonpool::detail::NEONPOOL_ISA {
 
+/// `Division::general`, for sums of bytes from which `before` is already taken.
+template <class T, int N>
+NEONPOOL_INLINE Vecs<T, N / 4> divide_in_floats(Vecs<s32, N> sum, Vecs<float, 1> factor,
+                                                Vecs<float, 1> snap, Vecs<s32, 1> after) {
+  return saturate<T>(saturate<s16>(round(to_float(sum) * factor + snap) + after));
+}
+
+template <class T, int N>
+NEONPOOL_INLINE Vecs<T, N / 4> root_of_squares(Vecs<s32, N> sum, Vecs<float, 1> factor,
+                                               Vecs<s32, 1> zero) {
+  return saturate<T>(saturate<s16>(round(sqrt(to_float(sum) * factor)) + zero));
+}
+
 /// Average of bytes, summed in 16 bits.
 template <Type kType>
 class CodeMean : public Sum {
@@ -47,8 +60,8 @@ class CodeMean : public Sum {
       return truncate<T>(multiply_q15(nudged, multiplier())) - surplus();
     }
     return make<T, N / 2>([&](int i) {
-      Vecs<float, 4> quotient = to_float(widen<s32>(slice<2>(sum, 2 * i)) - before()) * factor();
-      return saturate<T>(saturate<s16>(round(quotient + snap()) + after())).v[0];
+      Vecs<s32, 4> wide = widen<s32>(slice<2>(sum, 2 * i));
+      return divide_in_floats<T>(wide - before(), factor(), snap(), after()).v[0];
     });
   }
 
@@ -94,7 +107,7 @@ class CodeNorm : public Sum {
   }
   template <int N>
   NEONPOOL_INLINE Vecs<T, N / 4> finish(Vecs<u32, N> sum) const {
-    return saturate<T>(saturate<s16>(round(sqrt(to_float(as<s32>(sum)) * factor_)) + output_zero_));
+    return root_of_squares<T>(as<s32>(sum), factor_, output_zero_);
   }
 
  private:

@@ -3,7 +3,7 @@
 //
 //   Merger   merges two of them; `neutral` leaves the other unchanged
 //   lift     makes them from elements, and from their labels if `kIndexed`
-//   finish   makes elements, given each lane's divisor
+//   finish   makes elements, given each lane's divisor; optionally also with that of the `Scaling`
 //   labels   if `kIndexed`: those of the winners
 #pragma once
 
@@ -23,7 +23,7 @@ template <class Merge, class Partial>
 struct Merging {
   using T = Partial;
   using A = Partial;
-  static constexpr Op kOp = Op::max;
+  static constexpr Op kOp = std::is_same_v<Merge, Sum> ? Op::avg : Op::max;
 
   explicit Merging(const Scaling& /*unused*/) {}
 
@@ -46,7 +46,7 @@ struct MaxPartials {
   using R = Max<kType>;
   using T = typename R::T;
   using A = typename R::A;
-  using Merger = Merging<R, A>;
+  using Merger = std::conditional_t<R::kKeyed, Merging<Highest, A>, R>;
   static constexpr bool kIndexed = false;
 
   explicit MaxPartials(const Scaling& /*unused*/) {}
@@ -78,7 +78,11 @@ class MeanPartials {
       : input_zero_(splat<s16>(static_cast<s16>(s.input_zero))),
         output_zero_(splat<s32>(s.output_zero)),
         ratio_(splat<float>(static_cast<float>(s.ratio < 0x1p40 ? s.ratio : 0x1p40))),
-        ties_away_(s.ties_away) {}
+        ties_away_(s.ties_away),
+        before_(splat<s32>(s.before - static_cast<s32>(s.real_taps) * s.input_zero)),
+        after_(splat<s32>(s.after)),
+        factor_(splat<float>(s.factor)),
+        snap_(splat<float>(s.snap)) {}
 
   NEONPOOL_INLINE static Vecs<A, 1> neutral() { return {}; }
   template <int N>
@@ -89,6 +93,16 @@ class MeanPartials {
       if constexpr (kOp == Op::avg) return widen<s32>(steps);
     } else {
       return FloatMean<kType, kOp>::lift(x);
+    }
+  }
+  template <int N>
+  NEONPOOL_INLINE auto finish(Vecs<A, N> sum) const {
+    if constexpr (kCodes && kOp == Op::avg) {
+      return divide_in_floats<T>(sum - before_, factor_, snap_, after_);
+    } else if constexpr (kCodes) {
+      return root_of_squares<T>(sum, factor_, output_zero_);
+    } else {
+      return Format<kType>::from_floats(kOp == Op::l2 ? sqrt(sum * factor_) : sum * factor_);
     }
   }
   /// A sum of codes is an exact float, and its quotient is a tie only if the exact one is.
@@ -110,6 +124,8 @@ class MeanPartials {
   Vecs<s32, 1> output_zero_;
   Vecs<float, 1> ratio_;
   bool ties_away_;
+  Vecs<s32, 1> before_, after_;
+  Vecs<float, 1> factor_, snap_;
 };
 
 /// Codes of 16 bits are summed less their zero point too, and divided in doubles.

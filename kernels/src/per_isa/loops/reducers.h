@@ -31,7 +31,8 @@ struct Max {
   /// is the bits of infinity minus its own: that reverses their order, makes -inf the lowest
   /// integer, and wraps negative NaNs round to the top. The same step turns a key back.
   static constexpr bool kKeyed = !is_quantized(kType) && !kNative;
-  using A = std::conditional_t<kKeyed, Signed<sizeof(T)>, T>;
+  using A = std::conditional_t<kKeyed, Signed<sizeof(T)>,
+                               std::conditional_t<kNative, Float<sizeof(T)>, T>>;
   static constexpr Int kCapacity = kUnbounded;
   static constexpr s32 kInfinityBits = ((1 << type_traits(kType).exponent_bits) - 1)
                                        << type_traits(kType).fraction_bits;
@@ -62,8 +63,8 @@ struct Max {
     return lift(x);
   }
   /// For elements, and for native partial results.
-  template <int N>
-  NEONPOOL_INLINE static Mask<T, N> is_nan(Vecs<T, N> x) {
+  template <class E, int N>
+  NEONPOOL_INLINE static Mask<T, N> is_nan(Vecs<E, N> x) {
     using S = Signed<sizeof(T)>;
     if constexpr (is_quantized(kType)) return {};
     return greater(as<S>(x) & splat<S>(std::numeric_limits<S>::max()), splat<S>(kInfinityBits));

@@ -63,8 +63,8 @@ NEONPOOL_FLATTEN void sweep_fixed(const Walk<2>& walk, const Taps& taps) {
       auto result = fetch_streamed(from, reducer, tap[0], inner.step[kLarge], false);
       NEONPOOL_UNROLL
       for (int t = 1; t < N; ++t) {
-        result = R::merge(
-            result, fetch_streamed(from, reducer, tap[t], inner.step[kLarge], N == 4 && t == 3));
+        result = R::merge(result, fetch_streamed(from, reducer, tap[t], inner.step[kLarge],
+                                                 N >= 4 && N <= 6 && t >= 3));
       }
       to.put(out, inner.step[kSmall], reducer.finish(result));
     } while (--i != 0);

@@ -92,6 +92,15 @@ using Unsigned = std::conditional_t<
 template <std::size_t Bytes>
 using Signed = std::make_signed_t<Unsigned<Bytes>>;
 
+/// The float of so many bytes, in a build that has arithmetic on it.
+#if NEONPOOL_FP16
+template <std::size_t Bytes>
+using Float = std::conditional_t<Bytes == 2, __fp16, float>;
+#else
+template <std::size_t Bytes>
+using Float = float;
+#endif
+
 /// P neighbouring elements as one lane, for loads and stores that move whole pixels.
 template <class E, int P>
 using Pixel = Unsigned<P * sizeof(E)>;

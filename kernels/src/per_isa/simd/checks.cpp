@@ -181,7 +181,7 @@ void check_floats() {
   expect_lanes("to_double", to_float(to_double(whole)), [](int i) { return i - 7; });
   check_float_order<float, u32>({0xFF800000, 0x80000001, 0x80000000, 0, 1, 0x7F800000}, 0x7FC00000);
 #if NEONPOOL_FP16
-  check_float_order<s16, u16>({0xFC00, 0x8001, 0x8000, 0, 1, 0x7C00}, 0x7E00);
+  check_float_order<Float<2>, u16>({0xFC00, 0x8001, 0x8000, 0, 1, 0x7C00}, 0x7E00);
 #endif
 }
 

@@ -30,12 +30,8 @@ NEONPOOL_INLINE V select_into(M mask, V yes, V no) {
 NEONPOOL_INLINE Vec<float> max_float(Vec<float> a, Vec<float> b) { return vmaxq_f32(a, b); }
 NEONPOOL_INLINE Vec<float> min_float(Vec<float> a, Vec<float> b) { return vminq_f32(a, b); }
 #if NEONPOOL_FP16
-NEONPOOL_INLINE Vec<s16> max_float(Vec<s16> a, Vec<s16> b) {
-  return Vec<s16>(vmaxq_f16(float16x8_t(a), float16x8_t(b)));
-}
-NEONPOOL_INLINE Vec<s16> min_float(Vec<s16> a, Vec<s16> b) {
-  return Vec<s16>(vminq_f16(float16x8_t(a), float16x8_t(b)));
-}
+NEONPOOL_INLINE Vec<__fp16> max_float(Vec<__fp16> a, Vec<__fp16> b) { return vmaxq_f16(a, b); }
+NEONPOOL_INLINE Vec<__fp16> min_float(Vec<__fp16> a, Vec<__fp16> b) { return vminq_f16(a, b); }
 /// With the intrinsic, GCC copies a running sum to change its type.
 NEONPOOL_INLINE Vec<s16> add_halves(Vec<s16> a, Vec<s16> b) {
   Vec<s16> sum;
@@ -107,8 +103,8 @@ NEONPOOL_INLINE Vec<float> max_float_of_pairs(Vec<float> a, Vec<float> b) {
   return vpmaxq_f32(a, b);
 }
 #if NEONPOOL_FP16
-NEONPOOL_INLINE Vec<s16> max_float_of_pairs(Vec<s16> a, Vec<s16> b) {
-  return Vec<s16>(vpmaxq_f16(float16x8_t(a), float16x8_t(b)));
+NEONPOOL_INLINE Vec<__fp16> max_float_of_pairs(Vec<__fp16> a, Vec<__fp16> b) {
+  return vpmaxq_f16(a, b);
 }
 NEONPOOL_INLINE Vec<s16> halves_sum_of_pairs(Vec<s16> a, Vec<s16> b) {
   return Vec<s16>(vpaddq_f16(float16x8_t(a), float16x8_t(b)));
@@ -151,7 +147,9 @@ NEONPOOL_INLINE Vec<s32> round(Vec<float> x) { return vcvtnq_s32_f32(x); }
 NEONPOOL_INLINE Vec<s16> multiply_q15(Vec<s16> a, Vec<s16> b) { return vqrdmulhq_s16(a, b); }
 
 NEONPOOL_INLINE Picked pick_bytes(In from, Picked order) {
-  return vqtbl2q_u8(vld1q_u8_x2(reinterpret_cast<const u8*>(from)), order);
+  // GCC copies both registers before a tbl of two.
+  const auto* bytes = reinterpret_cast<const u8*>(from);
+  return vqtbx1q_u8(vqtbl1q_u8(vld1q_u8(bytes), order), vld1q_u8(bytes + 16), order - 16);
 }
 
 /// The whole table stays in 16 registers.

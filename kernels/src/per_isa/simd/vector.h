@@ -66,22 +66,27 @@ using Wrapping = Vec<std::conditional_t<std::is_integral_v<E>, Unsigned<sizeof(E
 
 // The second operand may be a single register, which then meets each register of the first.
 template <class E, int N, int M>
+  requires(M <= N)
 NEONPOOL_INLINE Vecs<E, N> operator+(Vecs<E, N> a, Vecs<E, M> b) {
   return make<E, N>([&](int i) { return Wrapping<E>(a.v[i]) + Wrapping<E>(b.v[i % M]); });
 }
 template <class E, int N, int M>
+  requires(M <= N)
 NEONPOOL_INLINE Vecs<E, N> operator-(Vecs<E, N> a, Vecs<E, M> b) {
   return make<E, N>([&](int i) { return Wrapping<E>(a.v[i]) - Wrapping<E>(b.v[i % M]); });
 }
 template <class E, int N, int M>
+  requires(M <= N)
 NEONPOOL_INLINE Vecs<E, N> operator*(Vecs<E, N> a, Vecs<E, M> b) {
   return make<E, N>([&](int i) { return Wrapping<E>(a.v[i]) * Wrapping<E>(b.v[i % M]); });
 }
 template <class E, int N, int M>
+  requires(M <= N)
 NEONPOOL_INLINE Vecs<E, N> operator&(Vecs<E, N> a, Vecs<E, M> b) {
   return make<E, N>([&](int i) { return a.v[i] & b.v[i % M]; });
 }
 template <class E, int N, int M>
+  requires(M <= N)
 NEONPOOL_INLINE Vecs<E, N> operator|(Vecs<E, N> a, Vecs<E, M> b) {
   return make<E, N>([&](int i) { return a.v[i] | b.v[i % M]; });
 }
@@ -101,6 +106,7 @@ NEONPOOL_INLINE Vecs<E, N> operator>>(Vecs<E, N> a, int bits) {
 
 /// For integers, and floats that are not NaN.
 template <class E, int N, int M>
+  requires(M <= N)
 NEONPOOL_INLINE Vecs<E, N> max(Vecs<E, N> a, Vecs<E, M> b) {
   return make<E, N>([&](int i) {
     const Vec<E> x = a.v[i], y = b.v[i % M];
@@ -108,6 +114,7 @@ NEONPOOL_INLINE Vecs<E, N> max(Vecs<E, N> a, Vecs<E, M> b) {
   });
 }
 template <class E, int N, int M>
+  requires(M <= N)
 NEONPOOL_INLINE Vecs<E, N> min(Vecs<E, N> a, Vecs<E, M> b) {
   return make<E, N>([&](int i) {
     const Vec<E> x = a.v[i], y = b.v[i % M];
@@ -120,11 +127,13 @@ template <class E, int N>
 using Mask = Vecs<Signed<sizeof(E)>, N>;
 
 template <class E, int N, int M>
+  requires(M <= N)
 NEONPOOL_INLINE Mask<E, N> same_bits(Vecs<E, N> a, Vecs<E, M> b) {
   using Bits = Signed<sizeof(E)>;
   return make<Bits, N>([&](int i) { return Vec<Bits>(a.v[i]) == Vec<Bits>(b.v[i % M]); });
 }
 template <class E, int N, int M>
+  requires(M <= N)
 NEONPOOL_INLINE Mask<E, N> greater(Vecs<E, N> a, Vecs<E, M> b) {
   return make<Signed<sizeof(E)>, N>([&](int i) { return a.v[i] > b.v[i % M]; });
 }
