@@ -193,7 +193,7 @@ Tiling default_tiling(const Problem& problem, Int granule) {
   if (!needs_balance(problem) || problem.layout != Layout::nhwc) return best;
   // 28 rows make 8 even parts only as 56 half rows, unless the width is cut first.
   Int fewest = evened(problem, best, INT64_MAX).count();
-  for (const Int columns : {2, 4}) {
+  for (const Int columns : {2, 4, 6}) {
     const Tiling other = evened(problem, cut_up(columns), fewest);
     if (other.count() >= fewest || !is_balanced(problem, other)) continue;
     best = other;

@@ -36,8 +36,9 @@ struct Tuning {
 
   /// nhwc_3x3: whether one load brings four pixels of one vector each.
   bool loads_four_pixels = false;
-  /// nhwc_2x2 saves little, and sliding past wider pixels costs more in cache conflicts.
-  Int slide_2x2_pixel_bytes = INT64_MAX;
+  /// nhwc_2x2 saves little, and so does nhwc_3x3 at stride 2. Sliding past wider pixels costs more
+  /// in cache conflicts.
+  Int slide_2x2_pixel_bytes = INT64_MAX, slide_halving_pixel_bytes = INT64_MAX;
 
   /// wide_rows: a row needs so many vectors, and so many for each output at its borders, which go
   /// one at a time. Windows that do not slide are read tap by tap, for so many registers.
@@ -146,6 +147,7 @@ inline constexpr Tuning kTuning{
 inline constexpr Tuning kTuning{
     .prefetches = true,  // x86's own prefetchers stop at each page and lose track of many streams.
     .slide_2x2_pixel_bytes = 256,
+    .slide_halving_pixel_bytes = 1023,
 };
 #elif NEONPOOL_PORTABLE
 // A fallback, which keeps its code small.

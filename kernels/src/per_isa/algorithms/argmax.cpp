@@ -101,7 +101,12 @@ class Argmax {
   }
 
   /// Two rows of two taps: the maximum first, then the first row and tap with the same bits.
+  /// Words have a loop of their own for kernel indices that count from 0, which is kNumbered.
+  template <bool kNumbered = false>
   NEONPOOL_FLATTEN static void sweep_2x2(const Walk<4>& walk, const IndexedTaps& given) {
+    if constexpr (sizeof(T) == 4 && !kNumbered) {
+      if (!given.labels.has_origin) return sweep_2x2<true>(walk, given);
+    }
     IndexedTaps pattern = given;
     const Int right = pattern.taps[2].step[kLarge], down = pattern.taps[1].step[kLarge];
     const auto second = static_cast<u32>(pattern.taps[2].step[kLabel]),
@@ -113,7 +118,10 @@ class Argmax {
       Values top = R::merge(a, b), best = R::merge(top, R::merge(c, d));
       if constexpr (R::kNative) highest = R::merge(highest, collapse<R>(best));
       Mask<T, U> upper = same_bits(top, best), left = same_bits(select_into(upper, a, c), best);
-      if constexpr (sizeof(T) == 4) {
+      if constexpr (kNumbered) {
+        return Maximum{.best = best,
+                       .label = select(upper, splat<u32>(1), splat<u32>(fourth)) + as<u32>(left)};
+      } else if constexpr (sizeof(T) == 4) {
         // The corner comes free with the two choices.
         auto column = select(left, splat<u32>(corner.first), splat<u32>(corner.first + second));
         return Maximum{
@@ -259,8 +267,8 @@ constexpr FastSweeps kFastSweeps = [] {
                  .single = One::sweep_listed},
       .two_by_two = {.lanes = kWidth,
                      .block = U,
-                     .blocks = Block::sweep_2x2,
-                     .single = One::sweep_2x2},
+                     .blocks = Block::template sweep_2x2<>,
+                     .single = One::template sweep_2x2<>},
   };
 }();
 

@@ -160,13 +160,18 @@ struct Prices {
   double call, box, row, input_vector, merge;
   Int most_taps = kUnbounded;  ///< Larger windows cost it no more merges.
   double border = 0;           ///< 1 if each output at the end of a row takes a vector of its own.
+  double least_outputs = 0;    ///< A box of fewer costs as much.
 };
 
 Prices prices_of(const Problem& p, const Kernel* kernel) {
-  if (kernel == &kLadder) return {1800, 10, 20, 7.3, 0.45, 16};
-  if (kernel == &kRows) return {800, 450, 50, 1.1, 0.7, kUnbounded, 1};
+  const bool indexed = p.indices != Indices::none;
+  if (kernel == &kLadder) return {1800, 10, 20, 7.3, indexed ? 1.5 : 0.45, 16};
+  if (kernel == &kRows) {
+    const Int passes = p.axes[0].kernel * p.axes[1].kernel * min(p.axes[2].stride, p.axes[2].kernel) + p.axes[2].kernel;
+    return {800, 450, 50, 1.1, 1.1, passes, 1};
+  }
   if (kernel == &kNhwcFold) return {300, 0, 350, 0, 1.2};
-  if (kernel == &kWideRows && p.indices != Indices::none) return {500, 500, 8, 0, 6};
+  if (kernel == &kWideRows && indexed) return {800, 500, 8, 0, 8};
   if (kernel == &kWideRows) return {300, 280, 8, 0, 0.6, 5};
   if (kernel == &kNhwcDirect) return {250, 300, 0, 0, 1};
   if constexpr (NEONPOOL_HAS_NHWC_SCAN) {
@@ -177,9 +182,10 @@ Prices prices_of(const Problem& p, const Kernel* kernel) {
     if (kernel == &kArgmaxLines) return {200, 300, 70, 0, 1.5};
   }
   if constexpr (NEONPOOL_HAS_NCHW_PACKED) {
+    if (kernel == &kNchwPacked && indexed) return {400, 900, 15, 1, 2.4};
     if (kernel == &kNchwPacked) return {1300, 240, 8, 1.3, 0.4, 16};
     if (kernel == &kNchwStrided) return {250, 300, 0, 0, 0.8};
-    if (kernel == &kNchwLines) return {150, 200, 10, 0, 1};
+    if (kernel == &kNchwLines) return {100, 250, 10, 0, 1, kUnbounded, 0, 4};
   }
   return {250, 300, 0, 0, 0.5};
 }
@@ -189,12 +195,13 @@ double kernel_cost(const Problem& p, const Kernel* kernel) {
   const double outputs = real(p.channels) * count_of(p, &Axis::out);
   const double inputs = real(p.channels) * count_of(p, &Axis::extent);
   const double rows = outputs / real(p.axes[2].out) / pixel_of(p);
+  const double computed = std::max(outputs, prices.least_outputs * boxes_of(p));
   const double merges = prices.merge * real(min(p.taps(), prices.most_taps)) + finish_of(p);
   const double borders = lone_outputs(p.axes[2]) * (real(p.axes[2].kernel) + finish_of(p) + 2);
   return prices.call + prices.box * boxes_of(p) + prices.row * rows +
          prices.input_vector * inputs * real(ladder_steps(p).partial_bytes) / kVectorBytes +
          real(growth_of(p)) *
-             (merges * outputs / real(lanes_of(p)) + prices.border * borders * rows);
+             (merges * computed / real(lanes_of(p)) + prices.border * borders * rows);
 }
 
 }  // namespace

@@ -81,8 +81,10 @@ bool compute(const Job& job) {
 
 template <int K>
 [[gnu::cold]] bool supports(const Problem& p) {
+  const Int pixel = p.channels * p.element_bytes;
   return has_small_sums(p) && p.axes[2].kernel == K && slides_along(p, 2) &&
-         (K > 2 || p.channels * p.element_bytes <= kTuning.slide_2x2_pixel_bytes);
+         (K > 2 || pixel <= kTuning.slide_2x2_pixel_bytes) &&
+         (advance(p.axes[2]) == 1 || pixel <= kTuning.slide_halving_pixel_bytes);
 }
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {

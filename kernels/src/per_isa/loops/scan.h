@@ -33,7 +33,9 @@ static_assert(3 * kTuning.scan_longest_kernel <= kFloatSumTaps,
 /// The windows that share one pivot.
 struct Group {
   Int pivot;
-  Int before, padded;  ///< The real taps and the padding before the pivot, in the first window.
+  /// Before the pivot in the first window: the real taps that all the windows hold, the other real
+  /// ones, and the padding at which later windows start.
+  Int shared, before, padded;
   Int growing, level;  ///< The later windows that add a real tap, and those that add padding.
 };
 
@@ -43,9 +45,11 @@ inline Group group_at(const Scan& scan, Int o) {
   const Int padded = max(-start, 0);
   const Int later = min(pivot - start, scan.count - o - 1);
   const Int growing = min(later, scan.extent - 1 - pivot);
+  const Int before = max(later - padded, 0);
   return {.pivot = pivot,
-          .before = pivot - start - padded,
-          .padded = padded,
+          .shared = pivot - start - padded - before,
+          .before = before,
+          .padded = later - before,
           .growing = growing,
           .level = later - growing};
 }
@@ -73,6 +77,8 @@ NEONPOOL_FLATTEN void sweep_scan(const Walk<2>& walk, const Scan& given) {
           store_each(top, suffix);
           top += kBlockBytes;
         };
+        for (Int j = group.shared; j != 0; --j)
+          suffix = R::merge(suffix, from.fetch(reducer, tap, back));
         for (Int j = group.before; j != 0; --j) {
           save();
           suffix = R::merge(suffix, from.fetch(reducer, tap, back));
