@@ -27,15 +27,16 @@ void push_ties_away(Scaling& s) {
 
 /// For equal quantizations and no more taps than the divisor, where no result can saturate.
 void divide_in_integers(Scaling& s) {
-  s.division = s.divisor % 2 == 1 ? Division::odd : Division::power_of_two;
+  const bool even = s.divisor % 2 == 0;
   // Ties go to even before the zero point is added. With one more divisor added for an even zero
   // point, the divisor's own bit is set exactly where they go down. Away from 0, it is the sign.
-  s.surplus = s.divisor % 2 == 0 && !s.ties_away && s.input_zero % 2 == 0 ? 1 : 0;
-  s.down_bit = static_cast<std::int16_t>(s.ties_away ? INT16_MIN : s.divisor);
+  s.surplus = even && !s.ties_away && s.input_zero % 2 == 0 ? 1 : 0;
+  if (even) s.down_bit = static_cast<std::int16_t>(s.ties_away ? INT16_MIN : s.divisor);
   s.bias =
       static_cast<std::int16_t>((s.divisor - s.real_taps) * s.input_zero + s.surplus * s.divisor);
   s.multiplier =
       static_cast<std::int16_t>(std::min<Int>((32768 + s.divisor / 2) / s.divisor, 32767));
+  s.division = even || s.bias != 0 ? Division::biased : Division::plain;
 }
 
 void divide_bytes(Scaling& s) {

@@ -21,9 +21,10 @@ inline constexpr Int kHalfDivisor = 16384;
 enum class Division {
   /// Bytes: a Q15 multiply. An odd divisor has no ties, and up to 11 the multiplier's error of at
   /// most 255 * divisor / 2^16 is below the distance to the nearest one, 1 / (2 * divisor).
-  odd,
-  /// Bytes: a rounding shift, after a nudge down where the tie has to go down.
-  power_of_two,
+  plain,
+  /// The same after a bias. For a power of two it is a rounding shift, after a nudge down where the
+  /// tie has to go down.
+  biased,
   /// In floats, which also change the scale: round((sum - before) * factor + snap) + after.
   general,
   /// 16 bits, where a float is too coarse: its quotient is corrected by the remainder.
@@ -33,12 +34,12 @@ enum class Division {
 struct Scaling {
   float factor = 1;  ///< Multiplies a sum, or a sum of squares before its root.
   Division division = Division::general;
-  /// For the two integer divisions: (sum + bias) * multiplier - surplus. A tie goes down if the
+  /// For `biased`: (sum + bias) * multiplier - surplus. A tie goes down if the
   /// biased sum has `down_bit`.
   std::int16_t bias = 0, multiplier = 0, down_bit = 0;
   std::int8_t surplus = 0;
   bool ties_away = false;
-  /// For the two others.
+  /// For `general` and `corrected`.
   std::int32_t before = 0, after = 0;
   float snap = 0;
   std::int32_t input_zero = 0, output_zero = 0;

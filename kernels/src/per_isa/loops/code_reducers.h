@@ -51,10 +51,10 @@ class CodeMean : public Sum {
   }
   template <int N>
   NEONPOOL_INLINE Vecs<T, N / 2> finish(Vecs<A, N> sum) const {
-    if (division_ == Division::odd) {
-      return truncate<T>(multiply_q15(as<s16>(sum) + bias(), multiplier()));
+    if (division_ == Division::plain) {
+      return truncate<T>(multiply_q15(as<s16>(sum), multiplier()));
     }
-    if (division_ == Division::power_of_two) {
+    if (division_ == Division::biased) {
       Vecs<s16, N> biased = as<s16>(sum) + bias();
       Vecs<s16, N> nudged = biased + has_bit(biased, down_bit());
       return truncate<T>(multiply_q15(nudged, multiplier())) - surplus();

@@ -49,6 +49,12 @@ NEONPOOL_FLATTEN void sweep_sliding(const Walk<2>& walk, const Slide& slide) {
   auto from = access<From>(walk, kLarge);
   auto to = access<To>(walk, kSmall);
   const Int step = slide.output_step;
+  // Results that were narrowed would be copied into the neighbours that a store of several needs.
+  const auto put = [&](Out& out, auto partials) {
+    if constexpr (kGrowth<R> == 1 || !std::is_same_v<To, Packed<2>>) return to.put(out, step, reducer.finish(partials));
+    store_each(out, reducer.finish(partials));
+    out += step;
+  };
   for_each_line(walk, [&](Offsets<2> at) {
     for (Int i = walk.inner.count; i > 0; --i, at = at + walk.inner.step) {
       Sections<R, From, N> sections(reducer, from, slide.input + at[kLarge], slide.across,
@@ -71,18 +77,18 @@ NEONPOOL_FLATTEN void sweep_sliding(const Walk<2>& walk, const Slide& slide) {
         do {
           auto two = R::merge(a, sections.next());
           a = sections.next();
-          to.put(out, step, reducer.finish(R::merge(two, a)));
+          put(out, R::merge(two, a));
         } while (--left != 0);
       } else {
         auto b = sections.next();
         while (true) {
           auto two = R::merge(a, b);
           a = sections.next();
-          to.put(out, step, reducer.finish(R::merge(two, a)));
+          put(out, R::merge(two, a));
           if (--left == 0) break;
           two = R::merge(b, a);
           b = sections.next();
-          to.put(out, step, reducer.finish(R::merge(two, b)));
+          put(out, R::merge(two, b));
           if (--left == 0) break;
         }
       }

@@ -75,6 +75,7 @@ void check_arithmetic() {
     if constexpr (std::is_signed_v<E>) {
       expect_lanes("select_negative", select_negative(x, join(y, y), x),
                    [&](int i) { return a(i) < 0 ? b(i) : a(i); });
+      expect_lanes("has_bit", has_bit(x, splat<E>(0)), [](int) { return E{0}; });
       expect_lanes("has_bit", has_bit(x, splat<E>(4)),
                    [&](int i) { return (a(i) & 4) != 0 ? -1 : 0; });
     }

@@ -166,11 +166,12 @@ NEONPOOL_INLINE Vecs<S, N> select_negative(Vecs<S, N> x, Vecs<S, N> yes, Vecs<S,
     return x.v[i] < 0 ? yes.v[i] : no.v[i];
   });
 }
+/// For one bit, or for none.
 template <class S, int N>
 NEONPOOL_INLINE Vecs<S, N> has_bit(Vecs<S, N> x, Vecs<S, 1> bit) {
   return make<S, N>([&](int i) {
     const Vec<S> found = x.v[i] & bit.v[0];
-    return NEONPOOL_NEON ? found != 0 : found == bit.v[0];
+    return NEONPOOL_NEON ? found != 0 : found == (bit.v[0] | (bit.v[0] == 0));
   });
 }
 
