@@ -13,12 +13,13 @@ add_library(neonpool_resolve OBJECT src/common/axis.cpp src/common/elements.cpp 
                                     src/common/resolve.cpp src/common/scaling.cpp)
 target_include_directories(neonpool_resolve PRIVATE include ${PROJECT_SOURCE_DIR})
 # These run at most once for each plan, and mostly build names, error messages and estimates.
-set_source_files_properties(src/common/catalog.cpp src/common/resolve.cpp src/per_isa/algorithms/costs.cpp
+set_source_files_properties(src/common/catalog.cpp src/common/epilogue.cpp src/common/forms.cpp
+                            src/common/resolve.cpp src/per_isa/algorithms/costs.cpp
                             PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-Os>)
 
 add_library(neonpool $<TARGET_OBJECTS:neonpool_resolve> src/common/catalog.cpp src/common/cpu.cpp
                      src/common/epilogue.cpp src/common/indices.cpp src/common/plan.cpp
-                     src/common/tiling.cpp)
+                     src/common/shares.cpp src/common/tiling.cpp)
 add_library(neonpool::neonpool ALIAS neonpool)
 target_compile_features(neonpool PUBLIC cxx_std_20)
 target_compile_definitions(neonpool PRIVATE NEONPOOL_VERSION="${PROJECT_VERSION}")

@@ -9,20 +9,24 @@ namespace neonpool {
 namespace {
 
 /// The bytes of the output that each part writes. The input is zeros, and so are all results.
-std::vector<std::int64_t> shares(const Description& d, int parts) {
-  const Plan plan = *Plan::create(d);
+std::vector<std::int64_t> shares(const Description& d, int parts, PlanOptions options = {}) {
+  const Plan plan = *Plan::create(d, options);
   EXPECT_GE(plan.useful_parts(), parts);
   const Bytes input(count(d.shape) * element_size(d.type));
-  const std::vector<std::uint32_t> indices(d.op == Op::unpool ? count(d.shape) : 0);
+  std::vector<std::uint32_t> indices(count(d.op == Op::unpool ? d.shape : plan.output_shape()));
   std::vector<char> output(count(plan.output_shape()) * element_size(d.type), 1);
   Bytes workspace(plan.workspace_size());
   std::vector<std::int64_t> written;
   auto left = std::ssize(output);
   for (int i = 0; i < parts; ++i) {
-    EXPECT_TRUE(plan.run_part(
-        {.input = input.data(), .output = output.data(), .input_indices = indices.data()},
-        {i, parts}, workspace));
-    const auto before = std::exchange(left, std::ranges::count(output, 1));
+    EXPECT_TRUE(plan.run_part({.input = input.data(),
+                               .output = output.data(),
+                               .output_indices = indices.data(),
+                               .input_indices = indices.data()},
+                              {i, parts}, workspace));
+    const auto before = std::exchange(left, 0);
+    // Unoptimized, an algorithm of the library takes ten times as long.
+    for (const char *at = output.data(), *end = at + output.size(); at != end; ++at) left += *at;
     written.push_back(before - left);
   }
   EXPECT_EQ(left, 0);
@@ -47,6 +51,11 @@ TEST(Parts, LargeLayersSplitEvenly) {
       {overlapping, 8},
       {{.op = Op::avg, .shape = {1, 256, 35, 35}, .global = true}, 8},
       {{.shape = {3, 64, 40, 40}, .kernel = {9, 9}, .stride = {1, 1}}, 8},
+      {{.shape = {1, 512, 24, 24}, .global = true, .indices = Indices::flat}, 8},
+      {{.type = Type::u8, .shape = {1, 512, 48, 48}, .global = true, .indices = Indices::flat}, 8},
+      {{.type = Type::u8, .shape = {21, 1416, 40}, .kernel = {7}}, 8},
+      {{.type = Type::u8, .shape = {1, 40, 200, 130}, .kernel = {7, 7}, .stride = {1, 1}}, 8},
+      {{.shape = {1, 23, 129, 107}, .kernel = {13, 13}, .stride = {1, 1}}, 8},
       {{.type = Type::u8, .shape = {1, 2048, 90, 90}, .global = true}, 64},
       {{.type = Type::u8, .shape = {1, 64, 500, 500}, .kernel = {10, 10}}, 64}};
   int number = 0;
@@ -57,6 +66,19 @@ TEST(Parts, LargeLayersSplitEvenly) {
       const auto [least, most] = std::ranges::minmax(shares(layer, parts));
       EXPECT_LE(4 * most, 5 * least)
           << "layer " << number << ", layout " << static_cast<int>(layout);
+    }
+  }
+}
+
+TEST(Parts, EachGetsWorkUpToTheUsefulNumber) {
+  for (const Layout layout : {Layout::nchw, Layout::nhwc}) {
+    for (const std::size_t tile_bytes : {11'000, 30'000}) {
+      const Description d{.layout = layout, .shape = {2, 23, 46, 26}, .kernel = {2, 2}};
+      const PlanOptions options{.tile_bytes = tile_bytes};
+      const int useful = Plan::create(d, options)->useful_parts();
+      ASSERT_GT(useful, 4);
+      for (int parts = 1; parts <= useful; ++parts)
+        EXPECT_GT(std::ranges::min(shares(d, parts, options)), 0) << parts << " of " << useful;
     }
   }
 }

@@ -10,6 +10,7 @@
 #include "kernels/src/common/catalog.h"
 #include "kernels/src/common/forms.h"
 #include "kernels/src/common/names.h"
+#include "kernels/src/common/shares.h"
 
 namespace neonpool {
 
@@ -189,7 +190,8 @@ int Plan::useful_parts() const {
 
 bool Plan::State::compute(const detail::Job& whole, Part part) const {
   const detail::Range share =
-      detail::Cut{.extent = problem.batch * tiles_per_item, .pieces = part.count}.piece(part.index);
+      part.count == 1 ? detail::Range{.end = problem.batch * tiles_per_item}
+                      : share_of(strategy.tiling, problem.batch, part.index, part.count);
   detail::Job job = whole;
   for (Int i = share.begin; i < share.end; ++i) {
     const Int n = i == 0 ? 0 : i / tiles_per_item, first = i - n * tiles_per_item;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/src/common/shares.h"
 #include "kernels/src/common/wide.h"
 
 namespace neonpool::detail {
@@ -21,11 +22,18 @@ Range Cut::piece(Int i) const {
   return {cut(i), i + 1 == pieces ? extent : cut(i + 1)};
 }
 
+Int Cut::piece_at(Int position) const {
+  const Int granules = extent / granule, at = std::min(position / granule, granules - 1);
+  return divide_product(at, pieces, pieces - 1, granules).quotient;
+}
+
 Int Cut::longest() const { return ceil_div(extent / granule, pieces) * granule + extent % granule; }
 
-void Cut::split(Int count) { pieces = std::max(pieces, std::min(count, extent / granule)); }
+[[gnu::cold]] void Cut::split(Int count) {
+  pieces = std::max(pieces, std::min(count, extent / granule));
+}
 
-void Cut::limit(Int length) {
+[[gnu::cold]] void Cut::limit(Int length) {
   split(ceil_div(extent / granule, std::max<Int>(length / granule, 1)));
 }
 
@@ -89,26 +97,9 @@ std::array<Cut*, 4> outermost_first(const Problem& problem, Tiling& tiling) {
   return {&tiling.channels, &depth, &height, &width};
 }
 
-/// Whether each part has at most a quarter more outputs than any other.
-bool is_balanced(const Problem& problem, const Tiling& tiling, Int parts) {
-  const Cut shares{.extent = problem.batch * tiling.count(), .pieces = parts};
-  if (shares.extent >= 16 * parts) return true;
-  Int least = INT64_MAX, most = 0;
-  for (Int part = 0; part < parts && least > 0; ++part) {
-    Int outputs = 0;
-    for (Int i = shares.piece(part).begin; i < shares.piece(part).end; ++i) {
-      const auto [channels, spatial] = tiling.tile(i % tiling.count());
-      outputs += channels.size() * spatial[0].size() * spatial[1].size() * spatial[2].size();
-    }
-    least = std::min(least, outputs);
-    most = std::max(most, outputs);
-  }
-  return least > 0 && most - least <= least / 4;
-}
-
 bool is_balanced(const Problem& problem, const Tiling& tiling) {
-  return is_balanced(problem, tiling, wanted_parts(problem)) &&
-         is_balanced(problem, tiling, kFewParts);
+  return has_even_shares(tiling, problem.batch, wanted_parts(problem)) &&
+         has_even_shares(tiling, problem.batch, kFewParts);
 }
 
 bool needs_balance(const Problem& problem) {
@@ -116,7 +107,7 @@ bool needs_balance(const Problem& problem) {
 }
 
 /// Cuts the outermost extents further until the parts are even, or until there are `most` tiles.
-Tiling evened(const Problem& problem, Tiling tiling, Int most) {
+Tiling evened(const Problem& problem, Tiling tiling, Int most = INT64_MAX) {
   for (Cut* cut : outermost_first(problem, tiling)) {
     while (cut->pieces < cut->extent / cut->granule && tiling.count() < most &&
            !is_balanced(problem, tiling))
@@ -162,14 +153,14 @@ Int wanted_parts(const Problem& problem) {
   return bytes >= kFewPartsBytes ? kFewParts : 1;
 }
 
-void balance(const Problem& problem, Tiling& tiling) {
+[[gnu::cold]] void balance(const Problem& problem, Tiling& tiling) {
   if (!needs_balance(problem)) return;
   Tiling by_channels = tiling;
-  tiling = evened(problem, tiling, INT64_MAX);
+  tiling = evened(problem, tiling);
   if (!tiling.channels_last) return;
   // Parts that follow the cuts of the channels are even, however uneven those of the rows are.
   by_channels.channels_last = false;
-  by_channels = evened(problem, by_channels, INT64_MAX);
+  by_channels = evened(problem, by_channels);
   constexpr double kPriceOfDisorder = 1.15;
   if (kPriceOfDisorder * pixels_read(problem, by_channels) < pixels_read(problem, tiling))
     tiling = by_channels;
@@ -179,7 +170,7 @@ Int buffer_budget(const Problem& problem, Int most) {
   return problem.tile_bytes > 0 ? std::min(problem.tile_bytes, most) : most;
 }
 
-Tiling default_tiling(const Problem& problem, Int granule) {
+[[gnu::cold]] Tiling default_tiling(const Problem& problem, Int granule) {
   const auto cut_up = [&](Int columns) {
     Tiling tiling = whole_item(problem);
     const auto order = outermost_first(problem, tiling);
@@ -192,7 +183,7 @@ Tiling default_tiling(const Problem& problem, Int granule) {
   Tiling best = cut_up(1);
   if (!needs_balance(problem) || problem.layout != Layout::nhwc) return best;
   // 28 rows make 8 even parts only as 56 half rows, unless the width is cut first.
-  Int fewest = evened(problem, best, INT64_MAX).count();
+  Int fewest = evened(problem, best).count();
   for (const Int columns : {2, 4, 6}) {
     const Tiling other = evened(problem, cut_up(columns), fewest);
     if (other.count() >= fewest || !is_balanced(problem, other)) continue;
@@ -219,7 +210,7 @@ Int input_length(const Axis& axis, Int outputs) {
   return std::min(axis.extent, std::min(axis.extent, travel) + axis.reach());
 }
 
-Int outputs_within(const Axis& axis, Int length) {
+[[gnu::cold]] Int outputs_within(const Axis& axis, Int length) {
   if (length >= axis.extent) return axis.out;
   const Int room = std::max<Int>(length - axis.reach() - (axis.adaptive ? 1 : 0), 0);
   return 1 + (axis.adaptive ? divide_product(room, axis.out, 0, axis.extent).quotient

@@ -29,6 +29,8 @@ struct Cut {
   Int extent = 1, pieces = 1, granule = 1;
 
   Range piece(Int i) const;
+  /// The piece that holds a position, of several.
+  Int piece_at(Int position) const;
   Int longest() const;
   /// Cuts into at least this many pieces, if there are as many granules.
   void split(Int count);

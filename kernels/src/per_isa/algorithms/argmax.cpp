@@ -297,7 +297,10 @@ constexpr ArgmaxSweeps kSweeps = [] {
 [[gnu::cold]] bool supports(const Problem& p) { return p.indices != Indices::none; }
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {
-  return {.compute = compute_argmax, .tiling = vector_tiling(p)};
+  const bool few = has_few_windows(p);
+  return {.compute = compute_argmax,
+          .tiling = few ? vector_tiling(p, lanes_of(p)) : vector_tiling(p),
+          .joins = few};
 }
 
 }  // namespace

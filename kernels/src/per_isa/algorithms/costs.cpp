@@ -167,7 +167,9 @@ Prices prices_of(const Problem& p, const Kernel* kernel) {
   const bool indexed = p.indices != Indices::none;
   if (kernel == &kLadder) return {1800, 10, 20, 7.3, indexed ? 1.5 : 0.45, 16};
   if (kernel == &kRows) {
-    const Int passes = p.axes[0].kernel * p.axes[1].kernel * min(p.axes[2].stride, p.axes[2].kernel) + p.axes[2].kernel;
+    const Int passes =
+        p.axes[0].kernel * p.axes[1].kernel * min(p.axes[2].stride, p.axes[2].kernel) +
+        p.axes[2].kernel;
     return {800, 450, 50, 1.1, 1.1, passes, 1};
   }
   if (kernel == &kNhwcFold) return {300, 0, 350, 0, 1.2};
@@ -212,7 +214,8 @@ bool packing_indices_pays(const Problem& p, Int channels) {
 
 bool is_tiny(const Problem& p) {
   const double elements = real(p.channels) * (count_of(p, &Axis::extent) + count_of(p, &Axis::out));
-  return elements * real(p.element_bytes) <= kTuning.tiny_bytes &&
+  const bool shares_evenly = wanted_parts(p) == 1 || p.batch >= 4 * wanted_parts(p);  // Uncut.
+  return elements * real(p.element_bytes) <= kTuning.tiny_bytes && shares_evenly &&
          boxes_of(p) <= kTuning.tiny_boxes;
 }
 

@@ -71,8 +71,7 @@ bool compute(const Job& job) {
   const bool lone = p.axes[0].out * p.axes[1].out * p.axes[2].out == 1;
   tiling.channels = {.extent = p.channels, .granule = lanes_of(p)};
   tiling.channels.limit(kTuning.passes_channels);
-  const bool few =
-      p.tile_bytes > 0 ? lone : wanted_parts(p) > 1 && pixels(p, &Axis::out) < 4 * wanted_parts(p);
+  const bool few = p.tile_bytes > 0 ? lone : has_few_windows(p);
   const bool joins = few && p.channels <= 4 * kTuning.passes_channels;
   if (joins && p.tile_bytes > 0) tiling.channels.limit(p.tile_bytes / p.element_bytes / p.taps());
   return {.compute = compute,

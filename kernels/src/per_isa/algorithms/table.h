@@ -52,6 +52,11 @@ inline Tiling vector_tiling(const Problem& p) {
   return vector_tiling(p, kTuning.tile_vectors * lanes_of(p));
 }
 
+/// Whether even parts need cuts between the vectors of a window's channels.
+inline bool has_few_windows(const Problem& p) {
+  return wanted_parts(p) > 1 && pixels(p, &Axis::out) < 4 * wanted_parts(p);
+}
+
 /// In this layout and without indices. The kernel's row says which operations it takes.
 inline bool is_plain(const Problem& p, Layout layout) {
   return p.indices == Indices::none && p.layout == layout;

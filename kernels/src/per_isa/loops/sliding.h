@@ -51,7 +51,8 @@ NEONPOOL_FLATTEN void sweep_sliding(const Walk<2>& walk, const Slide& slide) {
   const Int step = slide.output_step;
   // Results that were narrowed would be copied into the neighbours that a store of several needs.
   const auto put = [&](Out& out, auto partials) {
-    if constexpr (kGrowth<R> == 1 || !std::is_same_v<To, Packed<2>>) return to.put(out, step, reducer.finish(partials));
+    if constexpr (kGrowth<R> == 1 || !std::is_same_v<To, Packed<2>>)
+      return to.put(out, step, reducer.finish(partials));
     store_each(out, reducer.finish(partials));
     out += step;
   };
