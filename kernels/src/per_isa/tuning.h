@@ -114,6 +114,8 @@ struct Tuning {
   /// Neighbouring bands transpose the rows that they share again. A window may be this many bands
   /// high before that costs too much.
   Int packed_bands_per_window = 3;
+  /// With channels last, a window and a stride longer than this leave few pixels to pool singly.
+  Int packed_window_bytes = 24;
 
   /// ladder: its three buffers stay in the level-2 cache.
   Int ladder_buffer_bytes = 96 << 10;

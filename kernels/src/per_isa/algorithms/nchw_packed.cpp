@@ -1,6 +1,7 @@
 // Channels first, many narrow planes: their rows are too short for vectors, so groups of a vector's
 // worth of planes are transposed to channels last, pooled by the best kernel for that, and
-// transposed back. A tile is a band of rows. Small blocks go alike, as planes of wider elements.
+// transposed back. A tile is a band of rows. Small blocks go alike, as planes of wider elements,
+// and so does a batch of small images with a few channels last.
 #include "kernels/src/per_isa/algorithms/costs.h"
 #include "kernels/src/per_isa/algorithms/table.h"
 #include "kernels/src/per_isa/loops/dispatch.h"
@@ -9,7 +10,7 @@
 namespace neonpool::detail::NEONPOOL_ISA {
 namespace {
 
-/// Small blocks have their planes along the depth, and all else along the channels.
+/// Channels last have their planes along the depth, and channels first along the channels.
 bool is_stacked(const Problem& p) { return p.layout == Layout::nhwc; }
 Int planes_of(const Problem& p) { return is_stacked(p) ? p.axes[0].out : p.channels; }
 Int plane_step(const Problem& p, const Strides& strides) {
@@ -20,18 +21,21 @@ bool has_volumes(const Problem& p) { return p.rank == 3 && !is_stacked(p); }
 /// The axis that is cut into bands: the outermost within a plane.
 int band_axis(const Problem& p) { return has_volumes(p) ? 0 : 1; }
 
-/// The pixels in one row of a band.
-Int row_pixels(const Problem& p, Int Axis::* extent) {
-  return p.axes[2].*extent * (has_volumes(p) ? p.axes[1].*extent : 1);
+/// A unit is transposed as one lane: a whole pixel if that is possible, and else an element.
+Int pixel_units(const Problem& p) { return has_pixel_lanes(p) ? 1 : p.channels; }
+Int unit_lanes(const Problem& p) { return has_pixel_lanes(p) ? pixel_lanes(p) : lanes_of(p); }
+
+/// In one row of a band.
+Int row_units(const Problem& p, Int Axis::* extent) {
+  return pixel_units(p) * p.axes[2].*extent * (has_volumes(p) ? p.axes[1].*extent : 1);
 }
 
-/// The pixels that the workspace holds for a band of output rows: at least one square.
+/// The units that the workspace holds for a band of output rows: at least one square.
 Int input_band(const Problem& p, Int rows) {
-  return max(input_length(p.axes[band_axis(p)], rows) * row_pixels(p, &Axis::extent),
-             pixel_lanes(p));
+  return max(input_length(p.axes[band_axis(p)], rows) * row_units(p, &Axis::extent), unit_lanes(p));
 }
 Int output_band(const Problem& p, Int rows) {
-  return max(rows * row_pixels(p, &Axis::out), pixel_lanes(p));
+  return max(rows * row_units(p, &Axis::out), unit_lanes(p));
 }
 /// The same in vectors of one group, indices included. It may be too large for an Int.
 double group_vectors(const Problem& p, Int rows) {
@@ -42,7 +46,7 @@ Int group_bytes(const Problem& p, Int rows) {
   return static_cast<Int>(group_vectors(p, rows)) * kVectorBytes;
 }
 
-/// Groups lie side by side in each pixel, as channels. Where it speeds up the transposes and the
+/// Groups lie side by side in each unit, as channels. Where it speeds up the transposes and the
 /// depth is free, they lie one after another along that.
 bool has_groups_in_depth(const Problem& p) {
   return kTuning.interleaves && !has_volumes(p) && p.indices == Indices::none;
@@ -51,13 +55,14 @@ bool has_groups_in_depth(const Problem& p) {
 /// What the workspace holds.
 Problem transposed(const Problem& p, Int groups, Int rows) {
   Problem inner = p;
-  const Int deep = has_groups_in_depth(p) ? groups : 1, pixel = groups / deep * lanes_of(p);
+  const Int deep = has_groups_in_depth(p) ? groups : 1, unit = groups / deep * lanes_of(p);
   inner.layout = Layout::nhwc;
-  inner.channels = pixel;
+  inner.channels = pixel_units(p) * unit;
   if (!has_volumes(p)) inner.axes[0] = {.extent = deep, .out = deep};
   const auto strides = [&](Int Axis::* extent, Int band) {
-    const Int slice = has_volumes(p) ? row_pixels(p, extent) : band;
-    return Strides{.c = 1, .spatial = {slice * pixel, p.axes[2].*extent * pixel, pixel}};
+    const Int slice = has_volumes(p) ? row_units(p, extent) : band;
+    return Strides{.c = 1,
+                   .spatial = {slice * unit, p.axes[2].*extent * inner.channels, inner.channels}};
   };
   inner.input = strides(&Axis::extent, input_band(p, rows));
   inner.output = inner.index = strides(&Axis::out, output_band(p, rows));
@@ -77,7 +82,7 @@ void pool_transposed(Job job, int band_axis, Int rows) {
   }
 }
 
-/// T is a whole pixel. The last group overlaps the planes before it.
+/// T is a unit. The last group overlaps the planes before it.
 template <class T>
 void pool_groups(const Job& job, Range planes) {
   const Problem& p = job.problem;
@@ -88,20 +93,21 @@ void pool_groups(const Job& job, Range planes) {
   const auto first_plane = [&](Int group) {
     return min(planes.begin + group * kLanes<T>, planes.end - kLanes<T>);
   };
-  const Int in_row = row_pixels(p, &Axis::extent), out_row = row_pixels(p, &Axis::out);
+  const Int in_row = row_units(p, &Axis::extent), out_row = row_units(p, &Axis::out);
   Problem inner = transposed(p, groups, rows.size());
   if (rows.size() < p.axes[a].out)
     inner.axes[a] = p.axes[a].band(rows.begin, rows.size(), read.begin);
   const auto group_step = [&](const Strides& strides) {
     return has_groups_in_depth(p) ? strides.spatial[0] * size : kVectorBytes;
   };
-  const Int pitch = inner.channels * size, pixel = groups * kVectorBytes;
+  const Int lanes = inner.channels / pixel_units(p), pitch = lanes * size,
+            unit = groups * kVectorBytes;
   const Planes in{
       .count = read.size() * in_row, .gap = plane_step(p, p.input) * size, .pitch = pitch};
   const Planes out{
       .count = rows.size() * out_row, .gap = plane_step(p, p.output) * size, .pitch = pitch};
-  const Out inputs = job.workspace, outputs = inputs + input_band(p, rows.size()) * pixel,
-            indices = outputs + output_band(p, rows.size()) * pixel;
+  const Out inputs = job.workspace, outputs = inputs + input_band(p, rows.size()) * unit,
+            indices = outputs + output_band(p, rows.size()) * unit;
 
   for (Int g = 0; g < groups; ++g) {
     Transpose<T>::pack(job.input + first_plane(g) * in.gap + read.begin * in_row * sizeof(T), in,
@@ -122,8 +128,8 @@ void pool_groups(const Job& job, Range planes) {
                          job.output + first_plane(g) * out.gap + rows.begin * out_row * sizeof(T));
   }
   if (!kBuiltIndices || p.indices == Indices::none) return;
-  const Planes words{.count = out.count, .gap = p.index.c * 4, .pitch = inner.channels * 4};
-  for (Int c = 0; c < inner.channels; c += kLanes<u32>) {
+  const Planes words{.count = out.count, .gap = plane_step(p, p.index) * 4, .pitch = lanes * 4};
+  for (Int c = 0; c < lanes; c += kLanes<u32>) {
     const Int plane = first_plane(c / kLanes<T>) + c % kLanes<T>;
     Transpose<u32>::unpack(indices + c * 4, words,
                            job.output_indices + plane * words.gap + rows.begin * out_row * 4);
@@ -153,15 +159,25 @@ bool has_whole_planes(const Problem& p, Strides strides, Int Axis::* extent) {
   return is_gapless(p, strides, extent, pixel_elements(p));
 }
 
+/// Whether pixels leave so much of a vector unused that transposing their elements pays.
+bool has_wasteful_pixels(const Problem& p) {
+  const Axis& width = p.axes[2];
+  return p.layout == Layout::nhwc && p.channels < max(8 / p.element_bytes, 4) &&
+         min(width.kernel, width.extent) + min(width.stride, width.extent) <=
+             kTuning.packed_window_bytes / p.element_bytes;
+}
+
 [[gnu::cold]] bool supports(const Problem& p) {
   const Axis &height = p.axes[band_axis(p)], &width = p.axes[2];
   const bool indexed = p.indices != Indices::none;
-  if (!has_pixel_lanes(p) || planes_of(p) < pixel_lanes(p) ||
+  if (!(has_pixel_lanes(p) || has_wasteful_pixels(p)) || planes_of(p) < unit_lanes(p) ||
       !has_whole_planes(p, p.input, &Axis::extent) || !has_whole_planes(p, p.output, &Axis::out) ||
       (indexed && !has_whole_planes(p, p.index, &Axis::out))) {
     return false;
   }
-  if (has_tall_windows(p) || (is_stacked(p) && (indexed || first_axis(p) == 0))) return false;
+  if (has_tall_windows(p) || (is_stacked(p) && first_axis(p) == 0)) return false;
+  // Indices are transposed element by element, and flat ones must grow evenly with the lane.
+  if (is_stacked(p) && indexed && (has_pixel_lanes(p) || p.indices == Indices::flat)) return false;
   const bool long_rows = width.out >= kTuning.packed_long_row_vectors * pixel_lanes(p);
   const bool light = width.kernel <= kTuning.packed_short_kernel || width.kernel == p.taps();
   if (long_rows && light && width.stride == 1) return false;
@@ -175,7 +191,7 @@ bool has_whole_planes(const Problem& p, Strides strides, Int Axis::* extent) {
 [[gnu::cold]] Strategy prepare(const Problem& p) {
   Tiling tiling = uncut_item(p);
   tiling.spatial[band_axis(p)].granule = 1;
-  const Int budget = buffer_budget(p, kTuning.packed_staging_bytes), lanes = pixel_lanes(p);
+  const Int budget = buffer_budget(p, kTuning.packed_staging_bytes), lanes = unit_lanes(p);
   tiling.spatial[band_axis(p)].limit(band_rows(p, budget));
   const Int rows = tiling.spatial[band_axis(p)].longest();
   Cut& planes = is_stacked(p) ? tiling.spatial[0] : tiling.channels;
@@ -192,6 +208,7 @@ bool has_whole_planes(const Problem& p, Strides strides, Int Axis::* extent) {
   const Strategy inner = (*kernel)->prepare(problem);
   return {.compute = with_bits(p,
                                [&]<class T>() {
+                                 if (!has_pixel_lanes(p)) return &compute<T>;
                                  return with_pixel<T>(
                                      p, []<int P>() { return &compute<Pixel<T, P>>; });
                                }),
@@ -205,8 +222,9 @@ bool has_whole_planes(const Problem& p, Strides strides, Int Axis::* extent) {
 
 [[gnu::cold]] Packing packing(const Problem& p) {
   const Int rows = band_rows(p, kTuning.packed_staging_bytes);
-  return {.channels = min(planes_of(p) * pixel_elements(p),
-                          kTuning.packed_staging_bytes / group_bytes(p, rows) * lanes_of(p)),
+  return {.channels = min(
+              planes_of(p) * pixel_elements(p),
+              kTuning.packed_staging_bytes / group_bytes(p, rows) * pixel_units(p) * lanes_of(p)),
           .overlap = real(input_length(p.axes[band_axis(p)], rows)) / real(rows)};
 }
 
