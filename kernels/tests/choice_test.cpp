@@ -190,6 +190,28 @@ TEST(Choice, LongStridesOnManyPlanes) {
                 "nchw_packed");
 }
 
+TEST(Choice, ABatchOfSmallImages) {
+  for (const auto& [op, indices] :
+       {std::pair{Op::avg, Indices::none}, {Op::max, Indices::kernel}}) {
+    expect_kernel({.op = op,
+                   .type = Type::u8,
+                   .layout = Layout::nhwc,
+                   .shape = {70, 3, 21, 14},
+                   .kernel = {2, 2},
+                   .indices = indices},
+                  "nchw_packed");
+  }
+}
+
+TEST(Choice, BytesInLinesOfUnderTwoVectors) {
+  const std::int64_t width = kernels().front().backend == Backend::avx2 ? 37 : 21;
+  for (const std::int64_t height : {1, 70}) {
+    expect_kernel(
+        {.op = Op::avg, .type = Type::s8, .shape = {1, 3, 140, 300}, .kernel = {height, width}},
+        "nchw_lines");
+  }
+}
+
 TEST(Choice, TallWindowsOnManyPlanes) {
   expect_kernel({.op = Op::avg, .shape = {1, 64, 60, 60}, .kernel = {10, 10}}, "rows");
 }

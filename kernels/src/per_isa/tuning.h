@@ -92,7 +92,8 @@ struct Tuning {
   Int fhm_least_elements = 256;
 
   /// nchw_lines: a window's line needs this many vectors to repay the reduction across lanes.
-  Int lines_least_vectors = 2;
+  /// In a row of so few outputs, a shorter one does.
+  Int lines_least_vectors = 2, lines_short_row = 4;
   /// Where this many windows read each tap, kernels that share their work win.
   Int lines_overlap = 4;
   /// argmax_lines searches a line once for each channel of a pixel, which so many taps repay.

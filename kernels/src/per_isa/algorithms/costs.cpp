@@ -93,7 +93,7 @@ double packed_argmax_cost(const Problem& p, Int channels) {
 }
 
 double lines_cost(const Problem& p) {
-  return count_of(p, &Axis::out) * (30 + 3 * mean_taps(p) / real(lanes_of(p))) +
+  return count_of(p, &Axis::out) * (16 + 3 * mean_taps(p) / real(lanes_of(p))) +
          2 * boxes_of(p) * kTuning.box_setup / real(p.channels);
 }
 

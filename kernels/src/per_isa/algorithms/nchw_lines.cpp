@@ -8,27 +8,28 @@ namespace neonpool::detail::NEONPOOL_ISA {
 namespace {
 
 struct Lines {
-  In input;
-  Out output;
   Scaling scaling;
   Int bytes;                ///< Of each line.
   Int count = 1, rows = 1;  ///< The lines of a window, and of each of its planes.
   Int row_step = 0, plane_step = 0;
 };
 
-/// The same line of four windows.
+/// Each takes `count` windows that lie `gap` apart. Between them, a window is a vector of sums.
+/// They are two functions so that the first has all the registers.
+struct LineSteps {
+  void (*sum)(const Lines& lines, In from, Int gap, Int count, Out sums);
+  void (*finish)(const Lines& lines, Out sums, Int count, Out to, Int gap);
+};
+
+/// The starts of four windows.
 struct Four {
   In at[4];
 };
 
 /// For lines shorter than a vector, as at a border.
-[[gnu::noinline, gnu::cold]] Four copy_short_lines(Out to, Four lines, Int bytes) {
+[[gnu::noinline, gnu::cold]] void copy_short_lines(Out to, Four four, Int line, Int bytes) {
   std::memset(to, 0, 4 * kVectorBytes);
-  for (In& line : lines.at) {
-    std::memcpy(to, line, bytes);
-    line = std::exchange(to, to + kVectorBytes);
-  }
-  return lines;
+  for (int j = 0; j < 4; ++j) copy_short(to + j * kVectorBytes, four.at[j] + line, bytes);
 }
 
 template <class R, class Whole>
@@ -43,35 +44,43 @@ class LineSums {
       R::kCapacity == kUnbounded ? Int{1} << 40 : R::kCapacity / kGrowth<R> - 4;
 
  public:
-  NEONPOOL_FLATTEN static void sweep(const Walk<2>& walk, const Lines& lines) {
-    LineSums self(lines);
-    Whole whole(lines.scaling);
-    const Int count = walk.lanes;
-    // Windows go in fours. Those that fill the last four repeat the last window.
-    Int starts[kWidth];
-    for (int w = 0; w < kWidth; ++w) starts[w] = min(w, count - 1) * walk.gap[kLarge];
-    std::byte sums[kWidth * kVectorBytes];
-    if (count < kWidth) std::memset(sums, 0, sizeof(sums));
-    for_each_line(walk, [&](Offsets<2> at) {
-      for (Int i = walk.inner.count; i != 0; --i, at = at + walk.inner.step) {
-        In line = lines.input + at[kLarge];
-        for (Int done = 0, row = 0;;) {
-          self.add_lines(line, starts, count, sums, done > 0);
-          if (++done == lines.count) [[likely]]
-            break;
-          line += lines.row_step;
-          if (++row == lines.rows)
-            line += lines.plane_step - std::exchange(row, 0) * lines.row_step;
-        }
-        Vecs<T, 1> results = whole.finish(across_lanes(load<typename Whole::A, kWidth>(sums)));
-        scatter(lines.output + at[kSmall], walk.gap[kSmall], count, results);
+  NEONPOOL_FLATTEN static void sum(const Lines& lines, In from, Int gap, Int count, Out sums) {
+    const LineSums self(lines);
+    Four four;
+    NEONPOOL_UNROLL
+    for (int j = 0; j < 4; ++j) four.at[j] = from + min(j, count - 1) * gap;
+    while (true) {
+      store_each(sums, self.sum_four(four));
+      sums += 4 * kVectorBytes;
+      if ((count -= 4) >= 4) [[likely]] {
+        NEONPOOL_UNROLL
+        for (In& at : four.at) at += 4 * gap;
+        continue;
       }
-    });
+      if (count <= 0) return;
+      // Those that fill the last four repeat the last window.
+      NEONPOOL_UNROLL
+      for (int j = 0; j < 4; ++j) four.at[j] += min(4, count + 3 - j) * gap;
+    }
+  }
+
+  NEONPOOL_FLATTEN static void finish(const Lines& lines, Out sums, Int count, Out to, Int gap) {
+    const Whole whole(lines.scaling);
+    for (Int w = (count + 3) & ~3; w % kWidth != 0; w += 4)
+      store_each(sums + w * kVectorBytes, Sums{});
+    In from = sums;
+    const auto next = [&] {
+      const auto each_window = load_step<typename Whole::A, kWidth>(from, kWidth * kVectorBytes);
+      return whole.finish(across_lanes(each_window));
+    };
+    for (; count > 0; count -= kWidth, to += kWidth * gap)
+      scatter(to, gap, min(count, kWidth), next());
   }
 
  private:
   NEONPOOL_INLINE explicit LineSums(const Lines& lines)
-      : reducer_(lines.scaling),
+      : lines_(lines),
+        reducer_(lines.scaling),
         neutral_(splat<T>(reducer_.neutral())),
         bytes_(lines.bytes),
         last_(max(bytes_ - kVectorBytes, 0)) {
@@ -119,82 +128,108 @@ class LineSums {
         [&](int j) { return collapse<Whole>(promote<Whole>(slice<1>(partials, j))).v[0]; });
   }
 
-  /// One line of each of four windows. The last vector overlaps, with the lanes seen before masked.
-  NEONPOOL_INLINE Sums line(Four four) const {
-    auto& at = four.at;
-    const auto masked = [&](Vecs<T, 1> x) { return select(unseen_, x, neutral_); };
-    std::byte copies[4 * kVectorBytes];
+  /// The last vector of a line overlaps, with the lanes seen before masked.
+  NEONPOOL_INLINE auto ends_of(Four four, Int line) const {
+    Vecs<T, 4> ends;
     if (bytes_ < kVectorBytes) [[unlikely]] {
-      four = copy_short_lines(copies, four, bytes_);
-    }
-    Partials partials = each([&](int j) { return masked(load_each<T, 1>(at[j], last_)); });
-    auto add = [&](Int vectors) {
-      for (Int i = kLight<R> ? vectors >> 2 : 0; i != 0; --i) {
-        partials = with_each(partials,
-                             [&](int j) { return load_each_step<T, 4>(at[j], 4 * kVectorBytes); });
-      }
-      for (Int i = kLight<R> ? vectors & 3 : vectors; i != 0; --i) {
-        partials =
-            with_each(partials, [&](int j) { return load_each_step<T, 1>(at[j], kVectorBytes); });
-      }
-    };
-    Int left = (bytes_ - 1) / kVectorBytes;
-    if constexpr (std::is_same_v<R, Whole>) {
-      add(left);
-      return partials;
+      std::byte copies[4 * kVectorBytes];
+      copy_short_lines(copies, four, line, bytes_);
+      ends = load_each<T, 4>(copies);
     } else {
-      Sums sums{};
-      do {
-        add(min(left, kChunk));
-        sums = sums + total(std::exchange(partials, {}));
-      } while ((left -= kChunk) > 0);
-      return sums;
+      ends = make<T, 4>([&](int j) { return load_each<T, 1>(four.at[j], line + last_).v[0]; });
+    }
+    return [this, ends](int j) { return select(unseen_, slice<1>(ends, j), neutral_); };
+  }
+
+  NEONPOOL_INLINE Partials with_vectors(Partials partials, Four four, Int at, Int vectors) const {
+    const Int end = at + vectors * kVectorBytes;
+    if (kLight<R> && vectors >= 4) {
+      In from[4] = {four.at[0] + at, four.at[1] + at, four.at[2] + at, four.at[3] + at};
+      for (Int i = vectors >> 2; i != 0; --i) {
+        partials = with_each(
+            partials, [&](int j) { return load_each_step<T, 4>(from[j], 4 * kVectorBytes); });
+      }
+      at += (vectors & ~3) * kVectorBytes;
+    }
+    for (; at != end; at += kVectorBytes)
+      partials = with_each(partials, [&](int j) { return load_each<T, 1>(four.at[j], at); });
+    return partials;
+  }
+
+  /// All the lines of four windows.
+  NEONPOOL_INLINE Sums sum_four(Four four) const {
+    const Int vectors = (bytes_ - 1) / kVectorBytes;
+    Partials partials = each(ends_of(four, 0));
+    Sums sums{};
+    for (Int line = 0, done = 1, row = 0, room = kChunk;; ++done) {
+      if constexpr (std::is_same_v<R, Whole>) {
+        partials = with_vectors(partials, four, line, vectors);
+        if (lines_.count == done) [[likely]]
+          return partials;
+      } else {
+        Int added = 0;
+        do {
+          const Int now = min(vectors - added, room);
+          partials = with_vectors(partials, four, line + added * kVectorBytes, now);
+          added += now;
+          if ((room -= now + 1) > 0 && done < lines_.count) break;
+          sums = sums + total(std::exchange(partials, {}));
+          room = kChunk;
+        } while (added < vectors);
+        if (done == lines_.count) return sums;
+      }
+      line += lines_.row_step;
+      if (++row == lines_.rows) line += lines_.plane_step - std::exchange(row, 0) * lines_.row_step;
+      partials = with_each(partials, ends_of(four, line));
     }
   }
 
-  NEONPOOL_INLINE void add_lines(In from, const Int* starts, Int count, Out sums,
-                                 bool further) const {
-    for (const Int* const end = starts + count; starts < end;
-         starts += 4, sums += 4 * kVectorBytes) {
-      Sums next = line({{from + starts[0], from + starts[1], from + starts[2], from + starts[3]}});
-      if (further) next = Whole::merge(load<typename Whole::A, 4>(sums), next);
-      store_each(sums, next);
-    }
-  }
-
+  Lines lines_;
   R reducer_;
   Vecs<T, 1> neutral_;
   Mask<T, 1> unseen_;
   Int bytes_, last_;  ///< Of a line, and where its last vector starts.
 };
 
-void pool_lines(const Job& job, Sweeps<Lines>::Sweep sweep, const Box<2>& box) {
-  const Int size = job.problem.element_bytes, vector = lanes_of(job.problem);
+void pool_windows(const Job& job, const LineSteps& steps, const Lines& lines, Offsets<2> at,
+                  const Loop<2>& windows) {
+  constexpr Int kBatch = 64;
+  std::byte sums[kBatch * kVectorBytes];
+  for (Int left = windows.count; left > 0; left -= kBatch, at = at + windows.step * kBatch) {
+    const Int count = min(left, kBatch);
+    steps.sum(lines, job.input + at[kLarge], windows.step[kLarge], count, sums);
+    steps.finish(lines, sums, count, job.output + at[kSmall], windows.step[kSmall]);
+  }
+}
+
+void pool_box(const Job& job, const LineSteps& steps, const Box<2>& box) {
+  const Int size = job.problem.element_bytes;
   Loop<2> rows = box.taps[1], planes = box.taps[0];
   Int taps = box.taps[2].count;
   for (Loop<2>* outer : {&rows, &planes}) {
     if (outer->count > 1 && outer->step[kLarge] != taps * size) break;
     taps *= std::exchange(outer->count, 1);
   }
-  const Lines lines{.input = job.input,
-                    .output = job.output,
-                    .scaling = scaling(job.problem, box.real_taps(), box.divisor()),
+  const Lines lines{.scaling = scaling(job.problem, box.real_taps(), box.divisor()),
                     .bytes = taps * size,
                     .count = rows.count * planes.count,
                     .rows = rows.count,
                     .row_step = rows.step[kLarge],
                     .plane_step = planes.step[kLarge]};
-  cover_any(without_blocks(vector, sweep), lines, along_longest(box));
+  Nest<2> nest = along_longest(box);
+  const Loop<2> windows = std::exchange(nest.lanes, {});
+  for_each_output(nest, [&](Offsets<2> at) { pool_windows(job, steps, lines, at, windows); });
 }
 
-Sweeps<Lines>::Sweep sweep_for(const Problem& p) {
-  return with_reducers(p, p.taps(),
-                       []<class R, class Whole>() { return &LineSums<R, Whole>::sweep; });
+LineSteps steps_for(const Problem& p) {
+  return with_reducers(p, p.taps(), []<class R, class Whole>() {
+    return LineSteps{.sum = LineSums<R, Whole>::sum, .finish = LineSums<R, Whole>::finish};
+  });
 }
 
 bool compute(const Job& job) {
-  auto sweep = sweep_for(job.problem);
-  for_each_real_box(job, [&](const Box<2>& box) { pool_lines(job, sweep, box); });
+  const LineSteps steps = steps_for(job.problem);
+  for_each_real_box(job, [&](const Box<2>& box) { pool_box(job, steps, box); });
   return true;
 }
 
@@ -204,12 +239,8 @@ bool compute_planes(const Job& job) {
   const Int taps = pixels(p), size = p.element_bytes;
   const Loop<2> planes{.count = job.tile.channels.size(),
                        .step = in_out(p.input.c * size, p.output.c * size)};
-  const Lines lines{.input = job.input,
-                    .output = job.output,
-                    .scaling = scaling(p, taps, taps),
-                    .bytes = taps * size};
-  cover_any(without_blocks(lanes_of(p), sweep_for(p)), lines,
-            Nest<2>{.origin = planes.step * job.tile.channels.begin, .lanes = planes});
+  const Lines lines{.scaling = scaling(p, taps, taps), .bytes = taps * size};
+  pool_windows(job, steps_for(p), lines, planes.step * job.tile.channels.begin, planes);
   return true;
 }
 

@@ -119,13 +119,25 @@ inline bool pools_whole_slices(const Problem& p) {
          is_gapless(p, strides, &Axis::extent, pixel_elements(p));
 }
 
+/// Whether lines of one to two vectors are still best summed along their taps. Other kernels widen
+/// bytes slowly, and take a vector for each output of a short row or of a lone signal.
+inline bool short_lines_pay(const Problem& p) {
+  const Axis& width = p.axes[2];
+  if (!is_plain(p, Layout::nchw)) return false;
+  if (growth_of(p) > 1 && p.element_bytes == 1) return true;
+  const bool signal = p.taps() == width.kernel && p.channels < lanes_of(p);
+  const bool apart = width.adaptive || width.stride >= width.kernel;
+  return 2 * width.kernel >= 3 * lanes_of(p) &&
+         (growth_of(p) > 1 || (apart && (signal || width.out <= kTuning.lines_short_row)));
+}
+
 /// Whether windows hardly overlap, and their lines of whole pixels fill vectors.
 inline bool lines_fill_vectors(const Problem& p) {
   const Axis& width = p.axes[2];
   const Int vector = pixel_lanes(p);
   if (width.dilation != 1) return false;
   if (pools_whole_slices(p)) return p.taps() >= vector;
-  return width.kernel >= kTuning.lines_least_vectors * vector &&
+  return width.kernel >= (short_lines_pay(p) ? 1 : kTuning.lines_least_vectors) * vector &&
          (width.out == 1 || width.adaptive || width.stride > width.kernel / kTuning.lines_overlap);
 }
 
