@@ -124,13 +124,13 @@ std::size_t with_room_to_align(std::uint64_t bytes) {
 
 }  // namespace
 
-Result<Dims> output_shape(const Description& description) {
+[[gnu::cold]] Result<Dims> output_shape(const Description& description) {
   const Result<detail::Problem> problem = detail::resolve(description);
   if (!problem) return problem.status();
   return detail::output_shape(*problem);
 }
 
-bool supports(const KernelInfo& kernel, const Description& description) {
+[[gnu::cold]] bool supports(const KernelInfo& kernel, const Description& description) {
   const Result<detail::Problem> problem = detail::resolve(description);
   if (!problem || !check_built(description)) return false;
   const detail::Problem given = with_blocks_unpacked(*problem), merged = with_batch_merged(given);
@@ -139,7 +139,8 @@ bool supports(const KernelInfo& kernel, const Description& description) {
   });
 }
 
-Result<Plan> Plan::create(const Description& description, const PlanOptions& options) {
+[[gnu::cold]] Result<Plan> Plan::create(const Description& description,
+                                        const PlanOptions& options) {
   Result<detail::Problem> problem = detail::resolve(description);
   if (!problem) return problem.status();
   if (Status status = check_built(description); !status) return status;

@@ -63,7 +63,7 @@ Scanning scanning(const Problem& p, int a) {
              : Scanning::none;
 }
 
-void keep_scans_wide(const Problem& p, Tiling& tiling) {
+[[gnu::cold]] void keep_scans_wide(const Problem& p, Tiling& tiling) {
   const Int lanes = ladder_steps(p).scan->lanes;
   if (pixel_elements(p) < lanes) tiling.spatial[2].granule = min(p.axes[2].out, lanes);
   if (scanning(p, 2) == Scanning::transposed) cut_of_rows(p, tiling, lanes)->granule = lanes;

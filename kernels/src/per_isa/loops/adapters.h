@@ -23,15 +23,41 @@ struct Lifted : R {
   }
 };
 
+/// The reducer that takes and gives partials.
+template <class Merge, class Partial>
+struct Merging {
+  using T = Partial;
+  using A = Partial;
+  static constexpr Op kOp = std::is_same_v<Merge, Sum> ? Op::avg : Op::max;
+
+  explicit Merging(const Scaling& /*unused*/) {}
+
+  template <int N>
+  NEONPOOL_INLINE static Vecs<A, N> lift(Vecs<A, N> x) {
+    return x;
+  }
+  template <int N>
+  NEONPOOL_INLINE static Vecs<A, N> merge(Vecs<A, N> a, Vecs<A, N> b) {
+    return Merge::merge(a, b);
+  }
+  template <int N>
+  NEONPOOL_INLINE static Vecs<A, N> finish(Vecs<A, N> x) {
+    return x;
+  }
+};
+
 /// Whether R's partial results are elements.
 template <class R>
 inline constexpr bool kMergesElements =
     kGrowth<R> == 1 && R::kOp != Op::l2 && !requires { requires R::kKeyed; };
 
-/// A reducer split into two passes with a buffer of A between them. Each is R itself where that
-/// does the same, so that kernels share their loops.
+/// A reducer split into two passes with a buffer of A between them. Each is R itself or `Merging`
+/// where that does the same, so that kernels share their loops.
 template <class R>
-using FirstPass = std::conditional_t<kMergesElements<R> && R::kOp == Op::max, R, Unfinished<R>>;
+using FirstPass =
+    std::conditional_t<kMergesElements<R> && R::kOp == Op::max, R,
+                       std::conditional_t<kMergesElements<R> && std::is_base_of_v<Sum, R>,
+                                          Merging<Sum, typename R::A>, Unfinished<R>>>;
 template <class R>
 using SecondPass = std::conditional_t<kMergesElements<R>, R, Lifted<R>>;
 

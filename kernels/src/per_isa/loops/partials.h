@@ -7,6 +7,7 @@
 //   labels   if `kIndexed`: those of the winners
 #pragma once
 
+#include "kernels/src/per_isa/loops/adapters.h"
 #include "kernels/src/per_isa/loops/totals.h"
 
 namespace neonpool::detail::NEONPOOL_ISA {
@@ -15,29 +16,6 @@ struct Highest {
   template <class A, int N>
   NEONPOOL_INLINE static Vecs<A, N> merge(Vecs<A, N> a, Vecs<A, N> b) {
     return max(a, b);
-  }
-};
-
-/// The reducer that takes and gives partials.
-template <class Merge, class Partial>
-struct Merging {
-  using T = Partial;
-  using A = Partial;
-  static constexpr Op kOp = std::is_same_v<Merge, Sum> ? Op::avg : Op::max;
-
-  explicit Merging(const Scaling& /*unused*/) {}
-
-  template <int N>
-  NEONPOOL_INLINE static Vecs<A, N> lift(Vecs<A, N> x) {
-    return x;
-  }
-  template <int N>
-  NEONPOOL_INLINE static Vecs<A, N> merge(Vecs<A, N> a, Vecs<A, N> b) {
-    return Merge::merge(a, b);
-  }
-  template <int N>
-  NEONPOOL_INLINE static Vecs<A, N> finish(Vecs<A, N> x) {
-    return x;
   }
 };
 

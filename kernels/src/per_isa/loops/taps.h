@@ -64,7 +64,7 @@ NEONPOOL_FLATTEN void sweep_fixed(const Walk<2>& walk, const Taps& taps) {
       NEONPOOL_UNROLL
       for (int t = 1; t < N; ++t) {
         result = R::merge(result, fetch_streamed(from, reducer, tap[t], inner.step[kLarge],
-                                                 N >= 4 && N <= 6 && t >= 3));
+                                                 t >= (N > 6 ? N - 2 : 3)));
       }
       to.put(out, inner.step[kSmall], reducer.finish(result));
     } while (--i != 0);
@@ -122,6 +122,60 @@ NEONPOOL_FLATTEN void sweep_listed(const Walk<2>& walk, const Taps& taps) {
   });
 }
 
+/// The same for blocks of four registers, which it loads with `load_each`. Two taps are merged
+/// while the next two arrive.
+template <class R>
+NEONPOOL_FLATTEN void sweep_pipelined(const Walk<2>& walk, const Taps& taps) {
+  using Block = Vecs<typename R::A, 4>;
+  const R reducer(taps.scaling);
+  const auto fetch = [&](In tap) { return reducer.lift(load_each<Source<R>, 4>(tap)); };
+  const auto fetch_half = [&](In tap, Int u) {
+    return reducer.lift(load_each<Source<R>, 2>(tap, u * kVectorBytes));
+  };
+  Loop<2> inner = walk.inner;
+  const bool even = (taps.count & 1) == 0;
+  const Int *pairs = taps.hops + (even ? 1 : 0), *end = taps.hops + taps.count - 1;
+  const Int first_hop = taps.hops[0];
+  const In input = taps.input;
+  const Out output = taps.output;
+  for_each_line(walk, [&](Offsets<2> at) {
+    In window = input + at[kLarge];
+    Out out = output + at[kSmall];
+    Int i = inner.count;
+    do {
+      In tap = std::exchange(window, window + inner.step[kLarge]);
+      Block result = fetch(tap);
+      if (even) result = R::merge(result, fetch(tap += first_hop));
+      if (pairs != end) [[likely]] {
+        Block a = fetch(tap += pairs[0]), b = fetch(tap += pairs[1]);
+        for (const Int* hop = pairs + 2; hop != end; hop += 2) {
+          const In first = tap + hop[0];
+          tap = first + hop[1];
+          Block both;
+          NEONPOOL_UNROLL
+          for (int u = 0; u < 4; u += 2) {
+            replace(both, u, R::merge(slice<2>(a, u), slice<2>(b, u)));
+            replace(a, u, fetch_half(first, u));
+          }
+          NEONPOOL_UNROLL
+          for (int u = 0; u < 4; u += 2) {
+            replace(result, u, R::merge(slice<2>(result, u), slice<2>(both, u)));
+            replace(b, u, fetch_half(tap, u));
+          }
+        }
+        result = R::merge(result, R::merge(a, b));
+      }
+      store_each(out, reducer.finish(result));
+      out += inner.step[kSmall];
+    } while (--i != 0);
+  });
+}
+
+/// That costs N1 a tenth, and spares A55 two fifths. Bytes lead on both without it.
+template <class R>
+inline constexpr bool kPipelined =
+    NEONPOOL_NEON && kUnrolled<R> && kMergesElements<R> && sizeof(typename R::T) > 1;
+
 /// Takes the unrolled loop if the window has one of the listed sizes.
 template <class R, class From, class To, int... Sizes>
 void sweep(const Walk<2>& walk, const Taps& taps) {
@@ -130,7 +184,11 @@ void sweep(const Walk<2>& walk, const Taps& taps) {
       return;
     }
   }
-  sweep_listed<R, From, To>(walk, taps);
+  if constexpr (kPipelined<R> && std::is_same_v<From, Packed<4>>) {
+    sweep_pipelined<R>(walk, taps);
+  } else {
+    sweep_listed<R, From, To>(walk, taps);
+  }
 }
 
 /// The loops for contiguous lanes, with blocks unrolled for windows of the listed sizes.

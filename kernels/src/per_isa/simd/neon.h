@@ -140,6 +140,14 @@ NEONPOOL_INLINE Vec<s16> float_to_half(Vec<float> a, Vec<float> b) {
   return Vec<s16>(vcvt_high_f16_f32(vcvt_f16_f32(a), b));
 }
 
+/// GCC would convert each lane alone.
+NEONPOOL_INLINE Vec<double> to_double(Vec<float> x, bool high) {
+  return high ? vcvt_high_f64_f32(x) : vcvt_f64_f32(vget_low_f32(x));
+}
+NEONPOOL_INLINE Vec<double> to_double(Vec<s32> x, bool high) {
+  return vcvtq_f64_s64(high ? vmovl_high_s32(x) : vmovl_s32(vget_low_s32(x)));
+}
+
 NEONPOOL_INLINE Vec<float> sqrt(Vec<float> x) { return vsqrtq_f32(x); }
 
 NEONPOOL_INLINE Vec<s32> round(Vec<float> x) { return vcvtnq_s32_f32(x); }

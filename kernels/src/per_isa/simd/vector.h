@@ -304,12 +304,16 @@ NEONPOOL_INLINE Vecs<float, N / 2> to_float(Vecs<double, N> x) {
 template <class E, int N>
   requires(sizeof(E) == sizeof(float))
 NEONPOOL_INLINE Vecs<double, 2 * N> to_double(Vecs<E, N> x) {
+#if NEONPOOL_NEON
+  return make<double, 2 * N>([&](int i) { return native::to_double(x.v[i / 2], i % 2 != 0); });
+#else
   return [&]<int... I>(std::integer_sequence<int, I...>) {
     return make<double, 2 * N>([&](int i) {
       const int whole = i / 2, first_lane = i % 2 * kLanes<double>;
       return Vec<double>{static_cast<double>(x.v[whole][first_lane + I])...};
     });
   }(std::make_integer_sequence<int, kLanes<double>>{});
+#endif
 }
 template <int N>
 NEONPOOL_INLINE Vecs<s32, N> round(Vecs<float, N> x) {
