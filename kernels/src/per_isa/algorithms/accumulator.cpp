@@ -43,12 +43,20 @@ struct Accumulate {
     }
   }
 
-  /// Takes blocks of U vectors while they fit, and then smaller ones.
+  /// Takes blocks of U vectors while they fit, and then smaller ones. Each small block waits for
+  /// its own additions, so a rest of three quarters takes a whole one that repeats some vectors.
   template <int U>
   NEONPOOL_INLINE static void add_blocks(const Unordered<R>& reducer, TapStream taps, Out to,
-                                         Pass pass) {
-    for (; taps.lanes >= (U > 1 ? U * kWidth : 1); taps.lanes -= U * kWidth) {
+                                         Pass pass, Int all_lanes) {
+    const bool repeats = U >= 4 && pass != Pass::further && all_lanes >= U * kWidth;
+    while (taps.lanes >= (repeats ? 3 * U / 4 * kWidth : U > 1 ? U * kWidth : 1)) {
+      if (const Int back = U - taps.lanes / kWidth; U >= 4 && back > 0) {
+        taps.first -= back * kVectorBytes;
+        taps.lanes += back * kWidth;
+        to -= back * (pass == Pass::only ? 1 : kGrowth<R>)*kVectorBytes;
+      }
       const Int overlap = U > 1 ? 0 : max(kWidth - taps.lanes, 0) * sizeof(T);
+      taps.lanes -= U * kWidth;
       auto sum = add_taps<U>(reducer, taps.first - overlap, taps);
       taps.first += U * kVectorBytes;
       if (pass == Pass::only) {
@@ -61,11 +69,11 @@ struct Accumulate {
       store_each(to, sum);
       to += U * kGrowth<R> * kVectorBytes;
     }
-    if constexpr (U > 1) add_blocks<U / 2>(reducer, taps, to, pass);
+    if constexpr (U > 1) add_blocks<U / 2>(reducer, taps, to, pass, all_lanes);
   }
 
   NEONPOOL_FLATTEN static void add(const Scaling& s, const TapStream& taps, Out to, Pass pass) {
-    add_blocks<kBlock>(Unordered<R>(s), taps, to, pass);
+    add_blocks<kBlock>(Unordered<R>(s), taps, to, pass, taps.lanes);
   }
 
   NEONPOOL_FLATTEN static void flush(In partials, Out totals, Int vectors, bool fresh) {

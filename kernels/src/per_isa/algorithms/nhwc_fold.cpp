@@ -63,6 +63,9 @@ bool has_long_runs(const Problem& p) {
   // nhwc_direct fills its blocks with a vector from each of several planes.
   if (pixel >= lanes_of(p) && p.axes[0].out >= kTuning.fold_planes && taps <= kShortSumTaps)
     return false;
+  if (pixel > 2 * lanes_of(p) && p.op != Op::max && p.element_bytes < 4 && taps > kShortSumTaps &&
+      taps < kTuning.fold_totalled_taps)
+    return false;
   // Only `rows` does well on few channels, and only on several planes, which share its set-up.
   const bool rivalled = pixel >= lanes_of(p) || (p.axes[0].out > 1 && p.axes[1].kernel > 1);
   return pixel < kTuning.fold_channel_vectors * lanes_of(p) && period(p) > pixel &&
