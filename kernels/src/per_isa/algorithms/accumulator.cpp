@@ -20,9 +20,12 @@ struct Accumulate {
     // Sums of codes wrap, and GCC would copy them in each turn to make them unsigned.
     using A = typename R::A;
     using Carried = std::conditional_t<R::kOp == Op::avg && sizeof(T) == 1, u16, A>;
-    auto sum = as<Carried>(reducer.lift(splat<T, U>(reducer.neutral())));
-    Vecs<T, U> waiting = load_each<T, U>(row);
+    auto sum = as<Carried>(reducer.lift(load_each<T, U>(row)));
     In tap = row + taps.step;
+    Vecs<T, U> waiting = splat<T, U>(reducer.neutral());
+    if (taps.count > 1) [[likely]] {
+      waiting = load_each_step<T, U>(tap, taps.step);
+    }
     const auto turn = [&] {
       NEONPOOL_UNROLL
       for (int u = 0; u < U; u += kGroup) {
@@ -33,7 +36,7 @@ struct Accumulate {
       }
       tap += taps.step;
     };
-    for (Int left = taps.count - 1;; left = taps.count, tap = row += taps.row_step) {
+    for (Int left = max(taps.count - 2, 0);; left = taps.count, tap = row += taps.row_step) {
       if (left % 2 != 0) turn();
       for (left >>= 1; left != 0; --left) {
         turn();

@@ -29,6 +29,7 @@ NEONPOOL_FLATTEN void sweep_five(const Walk<2>& walk, const Scan& scan) {
       u64 position = scan.start;
       Int left = scan.count;
       const auto next = [&] {
+        prefetch<U>(tap + inner.step[kLarge]);
         return from.fetch(reducer, tap, position++ < last ? input_step : 0);
       };
       auto a = next(), pair = next(), b = next(), odd = next(), other = pair;

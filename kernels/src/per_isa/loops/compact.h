@@ -33,10 +33,11 @@ class Compactor {
       std::memcpy(std::exchange(to, to + written), &picked, sizeof(picked));
     };
     if (bytes >= kPickedBytes + written) {
-      for (const Out last = end - kPickedBytes - written; to <= last;) {
+      const Out last = end - kPickedBytes - written;
+      do {
         turn();
         turn();
-      }
+      } while (to <= last);
     }
     if (end - to >= kPickedBytes) turn();
     for (Int left = end - to; left > 0; left -= written, from += read) {

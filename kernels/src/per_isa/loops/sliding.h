@@ -17,28 +17,28 @@ struct Slide {
 
 /// Reads section after section, each of N taps.
 template <class R, class From, int N>
+  requires(N <= 3)
 class Sections {
  public:
   NEONPOOL_INLINE Sections(const R& reducer, From from, In first, Int across, Int along)
-      : reducer_(reducer), from_(from), along_(along) {
-    NEONPOOL_UNROLL
-    for (int t = 0; t < N; ++t) taps_[t] = first + t * across;
-  }
+      : reducer_(reducer),
+        from_(from),
+        taps_{first, first + min(N - 1, 1) * across, first + (N - 1) * across},
+        along_(along) {}
 
   NEONPOOL_INLINE auto next() {
     auto section = fetch_streamed(from_, reducer_, taps_[0], along_, N == 2);
-    NEONPOOL_UNROLL
-    for (int t = 1; t < N; ++t) {
-      section =
-          R::merge(section, fetch_streamed(from_, reducer_, taps_[t], along_, N == 2 || t == 2));
-    }
+    if constexpr (N >= 2)
+      section = R::merge(section, fetch_streamed(from_, reducer_, taps_[1], along_, N == 2));
+    if constexpr (N == 3)
+      section = R::merge(section, fetch_streamed(from_, reducer_, taps_[2], along_, true));
     return section;
   }
 
  private:
   const R& reducer_;
   From from_;
-  In taps_[N];
+  In taps_[3];  ///< Without loops over them, which would make GCC keep them on the stack.
   Int along_;
 };
 
