@@ -1,6 +1,6 @@
 // Small windows on one plane or a few channels: a whole row is one line of lanes, as if it were a
 // pixel of many channels. Where a vector holds several strides, a window is pooled at every
-// position, and only those that are wanted are copied out.
+// position, and only those that are wanted are copied out, with their indices if any.
 #include "kernels/src/per_isa/algorithms/argmax.h"
 #include "kernels/src/per_isa/algorithms/direct.h"
 #include "kernels/src/per_isa/algorithms/slide.h"
