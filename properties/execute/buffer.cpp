@@ -6,6 +6,10 @@
 #include <new>
 #include <utility>
 
+/// Null without AddressSanitizer.
+extern "C" [[gnu::weak]] void* first_poisoned(void* memory,
+                                              std::size_t bytes) asm("__asan_region_is_poisoned");
+
 namespace poolcheck {
 namespace {
 
@@ -38,6 +42,8 @@ std::byte* far_space() {
   static std::byte* const start = []() -> std::byte* {
     for (const int bit : {45, 37}) {
       auto* address = std::bit_cast<std::byte*>(std::uintptr_t{1} << bit);
+      // QEMU maps addresses that lie beyond the space which AddressSanitizer found there.
+      if (first_poisoned != nullptr && first_poisoned(address, 1) != nullptr) continue;
       if (reserve_pages_at(address, page_size())) return address;
     }
     return nullptr;
