@@ -1,11 +1,13 @@
 // Validation: turns a description into a problem, or names the field and the value at fault.
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <limits>
 #include <locale>
 #include <numeric>
 #include <sstream>
 #include <string>
+#include <variant>
 
 #include "kernels/src/common/names.h"
 #include "kernels/src/common/operations.h"
@@ -20,29 +22,31 @@ namespace {
 constexpr Int kLargest = (Int{1} << 62) - 1;
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
-std::ostream& operator<<(std::ostream& out, const Dims& dims) {
+/// A piece of a message.
+using Part = std::variant<const char*, const Dims*, Int, float>;
+
+std::ostream& operator<<(std::ostream& out, const Dims* dims) {
   out << '[';
-  for (std::size_t i = 0; i < dims.size(); ++i) out << (i > 0 ? ", " : "") << dims[i];
+  for (std::size_t i = 0; i < dims->size(); ++i) out << (i > 0 ? ", " : "") << (*dims)[i];
   return out << ']';
 }
 
-[[gnu::cold, gnu::noinline]] std::ostringstream start_message() {
+[[gnu::cold, gnu::noinline]] Status invalid(std::initializer_list<Part> parts) {
   std::ostringstream text;
   text.imbue(std::locale::classic());
   text.precision(std::numeric_limits<float>::max_digits10);
-  return text;
-}
-
-[[gnu::cold, gnu::noinline]] Status end_message(std::ostringstream text) {
+  for (const Part& part : parts) std::visit([&](auto value) { text << value; }, part);
   return {StatusCode::invalid_description, text.str()};
 }
 
-/// By value, so that texts of all lengths share an instance.
+Part part(const Dims& dims) { return &dims; }
+Part part(const char* text) { return text; }
+Part part(float number) { return number; }
+Part part(std::integral auto number) { return static_cast<Int>(number); }
+
 template <class... Parts>
-[[gnu::cold, gnu::noinline]] Status invalid(Parts... parts) {
-  std::ostringstream text = start_message();
-  (text << ... << parts);
-  return end_message(std::move(text));
+[[gnu::always_inline]] inline Status invalid(const Parts&... parts) {
+  return invalid({part(parts)...});
 }
 
 /// The product of the numbers from `first` on, or something above kLargest.
