@@ -145,5 +145,26 @@ TEST(Indices, BadIndexIsNamedAndNothingIsWritten) {
   EXPECT_EQ(kernel_to_flat(d, Ours(7), flat).code(), StatusCode::invalid_argument);
 }
 
+// Columns at the border are checked before the rows beside them.
+TEST(Indices, TheFirstOfSeveralBadOnesIsNamed) {
+  for (const Layout layout : {Layout::nchw, Layout::nhwc}) {
+    const Description d{.layout = layout,
+                        .shape = {2, 3, 9, 13},
+                        .kernel = {3, 3},
+                        .stride = {2, 2},
+                        .pad_begin = {1, 1},
+                        .pad_end = {1, 1}};
+    Ours from(2 * 3 * 5 * 7, 4), to(from.size());
+    ASSERT_TRUE(kernel_to_flat(d, from, to));
+    for (std::size_t at = from.size(); at-- > 0;) {
+      from[at] = 9;
+      const Status status = kernel_to_flat(d, from, to);
+      EXPECT_NE(status.message().find("element " + std::to_string(at) + " "),
+                std::string_view::npos)
+          << status.message();
+    }
+  }
+}
+
 }  // namespace
 }  // namespace neonpool

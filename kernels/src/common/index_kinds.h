@@ -6,27 +6,14 @@
 #include <utility>
 
 #include "kernels/src/common/exact_divisor.h"
-#include "kernels/src/common/problem.h"
+#include "kernels/src/common/index_runs.h"
 #include "neonpool/indices.h"
 
 namespace neonpool::detail {
 
-using Word = std::uint32_t;
 inline constexpr int kWords = 4;
 using Words [[gnu::vector_size(4 * kWords)]] = Word;
 using Mask [[gnu::vector_size(4 * kWords)]] = std::int32_t;
-
-/// Outputs that follow each other in memory. Their windows differ at most in where they start along
-/// the width.
-struct Run {
-  Int item, length;
-  Int filler;  ///< The elements after it that belong to no channel.
-  std::array<Window, 3> windows;
-  bool whole;    ///< Whether all taps of the windows are real.
-  Word channel;  ///< Of the first output.
-  /// What each output adds to the one before it.
-  Word channel_step, column_step;
-};
 
 /// What a kind of index counts from, for four outputs of a run.
 struct Origin {
@@ -70,14 +57,14 @@ class Divider {
   bool in_floats_;
 };
 
-/// What is no multiple gives more than any multiple does.
-inline Words operator/(Words multiple, ExactDivisor divisor) {
-  const Words product = multiple * divisor.inverse;
-  return product >> divisor.shift | product << (-divisor.shift & 31);
-}
-
 /// Most factors are 1, and a branch costs less than a product.
 inline Words times(Words x, Word factor) { return factor == 1 ? x : x * factor; }
+
+/// What is no multiple gives more than any multiple does.
+inline Words operator/(Words multiple, ExactDivisor divisor) {
+  const Words product = times(multiple, divisor.inverse);
+  return divisor.shift == 0 ? product : product >> divisor.shift | product << (32 - divisor.shift);
+}
 
 inline Int plane_size(const Problem& p) {
   return p.axes[0].extent * p.axes[1].extent * p.axes[2].extent;
@@ -98,7 +85,7 @@ class Flat {
     return {block * channel_step_ + run.channel - (block << lane_bits_), run.channel_step};
   }
   Words read(const Run& /*run*/, Words origin, Words index, Mask& valid) const {
-    const Words position = position_step_ == 1 ? index - origin : (index - origin) / by_step_;
+    const Words position = (index - origin) / by_step_;
     valid &= position < plane_;
     return position;
   }

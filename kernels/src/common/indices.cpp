@@ -1,7 +1,5 @@
 #include "neonpool/indices.h"
 
-#include <algorithm>
-#include <bit>
 #include <cstring>
 #include <string>
 
@@ -11,50 +9,6 @@ namespace neonpool {
 namespace {
 
 using namespace detail;
-
-/// Calls `visit(run)` for all outputs in memory order. Without `windows`, a run's are not set, and
-/// it is as long as can be.
-template <class F>
-void for_each_run(const Problem& p, bool windows, F visit) {
-  const auto& [depth, height, width] = p.axes;
-  // Runs go along the channels of a pixel, or else along the width.
-  const bool channels_innermost = p.layout != Layout::nchw;
-  const Int pixel = p.output.spatial[2];
-  Run run{.channel_step = channels_innermost ? 1U : 0U,
-          .column_step = channels_innermost ? 0 : static_cast<Word>(width.stride)};
-  const auto visit_row = [&] {
-    const Int taps = p.taps();
-    for (Int x = 0; x < width.out;) {
-      const Series series = windows ? width.series(x, width.out) : Series{.length = width.out};
-      run.windows[2] = series.window;
-      run.whole = run.windows[0].count * run.windows[1].count * series.window.count == taps;
-      run.length = channels_innermost ? pixel - run.filler : series.length;
-      for (Int i = channels_innermost ? series.length : 1; i > 0; --i) {
-        visit(run);
-        run.windows[2].first += width.stride;
-      }
-      x += series.length;
-    }
-  };
-  for (; run.item < p.batch; ++run.item) {
-    for (Int c = 0; c < p.channels; c += pixel) {
-      run.filler = std::max<Int>(c + pixel - p.channels, 0);
-      run.channel = static_cast<Word>(c);
-      if (!windows && !channels_innermost) {
-        run.length = p.output.n / p.channels;
-        visit(run);
-        continue;
-      }
-      for (Int z = 0; z < depth.out; ++z) {
-        run.windows[0] = depth.series(z, z + 1).window;
-        for (Int y = 0; y < height.out; ++y) {
-          run.windows[1] = height.series(y, y + 1).window;
-          visit_row();
-        }
-      }
-    }
-  }
-}
 
 /// Four indices within their item, and which of them name no tap.
 struct Four {
@@ -109,84 +63,82 @@ Result<Problem> resolve_pooling(Description pooling, Indices also) {
 }
 
 template <class Reader, class Writer, class From, class To>
-struct Conversion {
-  Reader reader;
-  Writer writer;
-  /// What each batch item adds to the indices of 64 bits.
-  Int item_size;
+class Conversion final : public RunConverter {
+ public:
+  Conversion(const Reader& reader, const From* from, const Writer& writer, To* to, Int item_size)
+      : reader_(reader), writer_(writer), from_(from), to_(to), item_size_(item_size) {}
 
-  /// Returns whether the first `length` of the run are right. It writes only with kWrites.
+  bool check(const Run& run) const override { return convert<false>(run); }
+  void write(const Run& run) const override { convert<true>(run); }
+
+ private:
   template <bool kWrites>
-  [[gnu::flatten, gnu::noinline]] bool convert(const Run& given_run, Int length, const From* from,
-                                               To* to) const {
+  [[gnu::flatten]] bool convert(Run run) const {
     // No store can change a copy, so it stays in registers.
-    const Conversion self = *this;
-    const Run run = given_run;
-    Origin read_from = reader.origin(run), write_from = writer.origin(run);
+    const Reader reader = reader_;
+    const Writer writer = writer_;
+    const Int item_start = run.item * item_size_;
+    const From* const all_from = from_;
+    To* const all_to = to_;
     Mask valid = ~Mask{};
-    const auto convert_four = [&](const From* source, To* target) {
-      const Four given = load(source, run.item * self.item_size);
-      Mask right = ~Mask{};
-      const Words position = self.reader.read(run, read_from.lanes, given.index, right);
-      const Words index = self.writer.write(run, write_from.lanes, position, right);
-      if constexpr (kWrites)
-        store(target, run.item * self.item_size, {.index = index, .none = given.none});
-      valid &= right | given.none;
-    };
-    for (; length >= kWords; length -= kWords, from += kWords, to += kWords) {
-      convert_four(from, to);
-      read_from.advance();
-      write_from.advance();
-    }
-    if (length > 0) {
-      const auto or_none = [&](int i) { return i < length ? from[i] : static_cast<From>(-1); };
-      const std::array<From, kWords> given{from[0], or_none(1), or_none(2), or_none(3)};
-      std::array<To, kWords> rest{};
-      convert_four(given.data(), rest.data());
-      for (int i = 0; kWrites && i < kWords - 1; ++i) {
-        if (i < length) to[i] = rest[i];
+    for (; run.repeats > 0; run.advance()) {
+      Origin read_from = reader.origin(run), write_from = writer.origin(run);
+      const auto convert_four = [&](const From* source, To* target) {
+        const Four given = load(source, item_start);
+        Mask right = ~Mask{};
+        const Words position = reader.read(run, read_from.lanes, given.index, right);
+        const Words index = writer.write(run, write_from.lanes, position, right);
+        if constexpr (kWrites) store(target, item_start, {.index = index, .none = given.none});
+        valid &= right | given.none;
+      };
+      const From* from = all_from + run.first;
+      To* to = all_to + run.first;
+      Int length = run.length;
+      for (; length >= kWords; length -= kWords, from += kWords, to += kWords) {
+        convert_four(from, to);
+        read_from.advance();
+        write_from.advance();
+      }
+      if (length > 0) {
+        const auto or_none = [&](int i) { return i < length ? from[i] : static_cast<From>(-1); };
+        const std::array<From, kWords> given{from[0], or_none(1), or_none(2), or_none(3)};
+        std::array<To, kWords> rest{};
+        convert_four(given.data(), rest.data());
+        for (int i = 0; kWrites && i < kWords - 1; ++i) {
+          if (i < length) to[i] = rest[i];
+        }
       }
     }
-    return kWrites || (Pair(valid)[0] & Pair(valid)[1]) == ~std::uint64_t{0};
+    return (Pair(valid)[0] & Pair(valid)[1]) == ~std::uint64_t{0};
   }
+
+  Reader reader_;
+  Writer writer_;
+  const From* from_;
+  To* to_;
+  Int item_size_;  ///< What each batch item adds to the indices of 64 bits.
 };
+
+[[gnu::cold]] Status wrong_sizes(std::uint64_t count, std::size_t from, std::size_t to) {
+  return {StatusCode::invalid_argument, "indices: the output has " + std::to_string(count) +
+                                            " elements, but the spans have " +
+                                            std::to_string(from) + " and " + std::to_string(to)};
+}
+
+[[gnu::cold]] Status wrong_index(Int index, Int element) {
+  return {StatusCode::invalid_index, "indices: " + std::to_string(index) + " at element " +
+                                         std::to_string(element) + " names no place of its kind"};
+}
 
 template <class Reader, class From, class Writer, class To>
 Status convert(const Problem& p, const Reader& reader, std::span<const From> from,
                const Writer& writer, std::span<To> to, Int item_size = 0) {
   const auto count = static_cast<std::uint64_t>(p.batch * p.output.n);
-  if (from.size() != count || to.size() != count) {
-    return {StatusCode::invalid_argument,
-            "indices: the output has " + std::to_string(count) + " elements, but the spans have " +
-                std::to_string(from.size()) + " and " + std::to_string(to.size())};
-  }
-  const Conversion<Reader, Writer, From, To> conversion{reader, writer, item_size};
+  if (from.size() != count || to.size() != count) return wrong_sizes(count, from.size(), to.size());
   const bool windows = sizeof(From) == sizeof(To);
-  // The first pass only checks, so that an error leaves `to` as it was.
-  std::size_t done = 0, bad = from.size();
-  for_each_run(p, windows, [&](const Run& run) {
-    const auto is_right = [&](Int length) {
-      return conversion.template convert<false>(run, length, &from[done], &to[done]);
-    };
-    if (bad == count && !is_right(run.length)) {
-      Int right = 0;
-      for (Int step = std::bit_floor<std::uint64_t>(run.length); step > 0; step /= 2) {
-        if (right + step < run.length && is_right(right + step)) right += step;
-      }
-      bad = done + right;
-    }
-    done += run.length + run.filler;
-  });
-  if (bad < count) {
-    return {StatusCode::invalid_index, "indices: " + std::to_string(from[bad]) + " at element " +
-                                           std::to_string(bad) + " names no place of its kind"};
-  }
-  done = 0;
-  for_each_run(p, windows, [&](const Run& run) {
-    conversion.template convert<true>(run, run.length, &from[done], &to[done]);
-    done += run.length + run.filler;
-  });
-  return {};
+  const std::optional<Int> bad =
+      convert_runs(p, windows, Conversion(reader, from.data(), writer, to.data(), item_size));
+  return bad ? wrong_index(from[*bad], *bad) : Status{};
 }
 
 bool is_known(ForeignIndices kind) {
