@@ -5,13 +5,6 @@
 namespace neonpool::detail {
 namespace {
 
-/// In the numbering of tiles.
-std::array<const Cut*, 4> slowest_first(const Tiling& tiling) {
-  const auto& [depth, height, width] = tiling.spatial;
-  if (tiling.channels_last) return {&depth, &height, &width, &tiling.channels};
-  return {&tiling.channels, &depth, &height, &width};
-}
-
 Int item_outputs(const Tiling& tiling) {
   const auto& [depth, height, width] = tiling.spatial;
   return tiling.channels.extent * depth.extent * height.extent * width.extent;
@@ -21,7 +14,7 @@ Int item_outputs(const Tiling& tiling) {
 Int tile_near(const Tiling& tiling, Int output) {
   Int size = item_outputs(tiling), tile = output / size;
   output %= size;
-  for (const Cut* cut : slowest_first(tiling)) {
+  for (const Cut* cut : tiling.slowest_first()) {
     if (cut->pieces == 1) continue;
     size /= cut->extent;
     const Int piece = cut->piece_at(output / size);
@@ -35,7 +28,7 @@ Int tile_near(const Tiling& tiling, Int output) {
 
 Int outputs_before(const Tiling& tiling, Int tile) {
   Int size = item_outputs(tiling), tiles = tiling.count(), outputs = tile / tiles * size;
-  for (const Cut* cut : slowest_first(tiling)) {
+  for (const Cut* cut : tiling.slowest_first()) {
     tile %= tiles;
     tiles /= cut->pieces;
     size /= cut->extent;
@@ -51,7 +44,7 @@ Int outputs_before(const Tiling& tiling, Int tile) {
 Range share_of(const Tiling& tiling, Int batch, Int part, Int parts) {
   const Int outputs = batch * item_outputs(tiling);
   Int largest = 1;
-  for (const Cut* cut : slowest_first(tiling)) largest *= cut->longest();
+  for (const Cut* cut : tiling.slowest_first()) largest *= cut->longest();
   // A tile could hold all of a share of outputs, and leave its part nothing.
   if (largest > outputs / parts) {
     return Cut{.extent = batch * tiling.count(), .pieces = parts}.piece(part);

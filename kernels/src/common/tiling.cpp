@@ -37,16 +37,22 @@ Int Cut::longest() const { return ceil_div(extent / granule, pieces) * granule +
   split(ceil_div(extent / granule, std::max<Int>(length / granule, 1)));
 }
 
+std::array<const Cut*, 4> Tiling::slowest_first() const {
+  const auto& [depth, height, width] = spatial;
+  if (channels_last) return {&depth, &height, &width, &channels};
+  return {&channels, &depth, &height, &width};
+}
+
 Int Tiling::count() const {
   return channels.pieces * spatial[0].pieces * spatial[1].pieces * spatial[2].pieces;
 }
 
 Int Tiling::run() const {
-  if (channels_last && channels.pieces > 1) return channels.pieces;
-  for (int a = 2; a >= 0; --a) {
-    if (spatial[a].pieces > 1) return spatial[a].pieces;
+  Int pieces = 1;
+  for (const Cut* cut : slowest_first()) {
+    if (cut->pieces > 1) pieces = cut->pieces;
   }
-  return channels.pieces;
+  return pieces;
 }
 
 Tile Tiling::tile(Int i) const {

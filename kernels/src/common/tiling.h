@@ -44,6 +44,8 @@ struct Tiling {
   /// Whether the channels are the innermost extent in the numbering of tiles.
   bool channels_last = false;
 
+  /// In the numbering of tiles.
+  std::array<const Cut*, 4> slowest_first() const;
   Int count() const;
   /// How many tiles in a row differ only in the innermost extent that is cut.
   Int run() const;
