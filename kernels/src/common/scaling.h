@@ -25,6 +25,8 @@ enum class Division {
   /// The same after a bias. For a power of two it is a rounding shift, after a nudge down where the
   /// tie has to go down.
   biased,
+  /// For other small divisors, one more multiply first makes the divisor a power of two.
+  stretched,
   /// In floats, which also change the scale: round((sum - before) * factor + snap) + after.
   general,
   /// 16 bits, where a float is too coarse: its quotient is corrected by the remainder.
@@ -34,10 +36,10 @@ enum class Division {
 struct Scaling {
   float factor = 1;  ///< Multiplies a sum, or a sum of squares before its root.
   Division division = Division::general;
-  /// For `biased`: (sum + bias) * multiplier - surplus. A tie goes down if the
-  /// biased sum has `down_bit`.
-  std::int16_t bias = 0, multiplier = 0, down_bit = 0;
-  std::int8_t surplus = 0;
+  /// In integers: (sum + bias) * (1 + stretch) * multiplier - surplus. A tie goes down if what the
+  /// multiplier meets has `down_bit`.
+  std::int16_t bias = 0, stretch = 0, multiplier = 0, down_bit = 0;
+  std::uint8_t surplus = 0;
   bool ties_away = false;
   /// For `general` and `corrected`.
   std::int32_t before = 0, after = 0;

@@ -27,7 +27,7 @@ Int label_step(const Problem& p, int a, Int pixel) {
 
 /// Whether a factor divides sums of bytes exactly.
 bool has_exact_factor(const Scaling& s) {
-  return s.division == Division::general && max(s.divisor, s.real_taps) <= kByteDivisor;
+  return s.division != Division::corrected && max(s.divisor, s.real_taps) <= kByteDivisor;
 }
 
 class Ladder {
@@ -73,7 +73,8 @@ class Ladder {
                   : position_bytes(a + 1) * reaches_[a + 1].real.size();
   }
 
-  Nest<4> nest(Offsets<4> origin, const Loop<4>& channels, const Loop<4> (&spatial)[3]) const {
+  [[gnu::noinline]] Nest<4> nest(Offsets<4> origin, const Loop<4>& channels,
+                                 const Loop<4> (&spatial)[3]) const {
     Box<4> box{
         .origin = origin, .channels = channels, .outputs = {spatial[0], spatial[1], spatial[2]}};
     Nest<4> nest = along_memory(p_, box);
@@ -166,7 +167,7 @@ class Ladder {
   NEONPOOL_INLINE void for_each_word(int a, F visit) const {
     const Axis& axis = p_.axes[a];
     const Range range = job_.tile.spatial[a];
-    if (p_.op == Op::max) {
+    if (kBuiltIndices && p_.op == Op::max) {
       const Int step = label_step(p_, a, pixel_);
       for (Int o = range.begin; o < range.end; ++o) {
         visit(static_cast<u32>(o * axis.stride - axis.pad_begin) * static_cast<u32>(step), 1);
@@ -191,20 +192,22 @@ class Ladder {
       fill_words(to, count * pixel, word, step);
       to += 4 * count * pixel;
     });
-    Int bytes = to - buffers_.spare;
-    const auto repeat = [&](int a, In from, Out rows) {
-      for_each_word(a, [&](u32 word, Int count) {
-        Vecs<u32, 1> factor = splat<u32>(p_.op == Op::max ? 1 : word),
-                     term = splat<u32>(p_.op == Op::max ? word : 0);
-        for (; count > 0; --count, rows += bytes) {
-          for (Int i = 0; i < bytes; i += kVectorBytes)
-            store(rows + i, load<u32, 1>(from + i) * factor + term);
-        }
-      });
-      bytes *= outputs(a);
-    };
-    repeat(1, buffers_.spare, first_ == 0 || outputs(0) > 1 ? buffers_.rung : quarter(3));
-    if (first_ == 0 || outputs(0) > 1) repeat(0, buffers_.rung, quarter(3));
+    const Int row = to - buffers_.spare;
+    const bool deep = first_ == 0 || outputs(0) > 1;
+    repeat_words(1, buffers_.spare, row, deep ? buffers_.rung : quarter(3));
+    if (deep) repeat_words(0, buffers_.rung, row * outputs(1), quarter(3));
+  }
+
+  /// Writes the words of the axes inside `a` once for each of its outputs, with that one's share.
+  [[gnu::noinline]] NEONPOOL_FLATTEN void repeat_words(int a, In from, Int bytes, Out to) const {
+    for_each_word(a, [&](u32 word, Int count) {
+      Vecs<u32, 1> factor = splat<u32>(p_.op == Op::max ? 1 : word),
+                   term = splat<u32>(p_.op == Op::max ? word : 0);
+      for (; count > 0; --count, to += bytes) {
+        for (Int i = 0; i < bytes; i += kVectorBytes)
+          store(to + i, load<u32, 1>(from + i) * factor + term);
+      }
+    });
   }
 
   const Job& job_;

@@ -7,9 +7,9 @@ namespace neonpool::detail::NEONPOOL_ISA {
 
 /// `Division::general`, for sums of bytes from which `before` is already taken.
 template <class T, int N>
-NEONPOOL_INLINE Vecs<T, N / 4> divide_in_floats(Vecs<s32, N> sum, Vecs<float, 1> factor,
+NEONPOOL_INLINE Vecs<T, N / 4> divide_in_floats(Vecs<float, N> sum, Vecs<float, 1> factor,
                                                 Vecs<float, 1> snap, Vecs<s32, 1> after) {
-  return saturate<T>(saturate<s16>(round(to_float(sum) * factor + snap) + after));
+  return saturate<T>(saturate<s16>(round(sum * factor + snap) + after));
 }
 
 template <class T, int N>
@@ -31,15 +31,17 @@ class CodeMean : public Sum {
 
   NEONPOOL_INLINE explicit CodeMean(const Scaling& s) : division_(s.division) {
     if (division_ == Division::general) {
-      offset_ = splat<s32>(s.before);
+      offset_ = as<s32>(splat<float>(kWhole)) - splat<s32>(s.before);
+      first_ = as<s32>(splat<float>(kWhole));
       factor_ = as<s32>(splat<float>(s.factor));
       rounding_ = as<s32>(splat<float>(s.snap));
       rest_ = splat<s32>(s.after);
     } else {
       offset_ = as<s32>(splat<s16>(s.bias));
+      first_ = as<s32>(splat<s16>(s.stretch));
       factor_ = as<s32>(splat<s16>(s.multiplier));
       rounding_ = as<s32>(splat<s16>(s.down_bit));
-      rest_ = as<s32>(splat<s8>(s.surplus));
+      rest_ = as<s32>(splat<u8>(s.surplus));
     }
   }
 
@@ -51,35 +53,47 @@ class CodeMean : public Sum {
   }
   template <int N>
   NEONPOOL_INLINE Vecs<T, N / 2> finish(Vecs<A, N> sum) const {
+    return finish(sum, [](auto result) { return result; });
+  }
+  /// Each division ends in its own `use`, since GCC copies results where they meet.
+  template <int N, class F>
+  NEONPOOL_INLINE auto finish(Vecs<A, N> sum, F use) const {
     if (division_ == Division::plain) {
-      return truncate<T>(multiply_q15(as<s16>(sum), multiplier()));
+      return use(truncate<T>(multiply_q15(as<s16>(sum), multiplier())));
     }
-    if (division_ == Division::biased) {
+    if (division_ != Division::general) {
       Vecs<s16, N> biased = as<s16>(sum) + bias();
+      if (division_ == Division::stretched) biased = biased + multiply_q15(biased, stretch());
       Vecs<s16, N> nudged = biased + has_bit(biased, down_bit());
-      return truncate<T>(multiply_q15(nudged, multiplier())) - surplus();
+      return use(truncate<T>(multiply_q15(nudged, multiplier())) - surplus());
     }
-    return make<T, N / 2>([&](int i) {
-      Vecs<s32, 4> wide = widen<s32>(slice<2>(sum, 2 * i));
-      return divide_in_floats<T>(wide - before(), factor(), snap(), after()).v[0];
-    });
+    return use(make<T, N / 2>([&](int i) {
+      Vecs<float, 4> raised = as<float>(widen<s32>(slice<2>(sum, 2 * i)) + whole_less_before());
+      return divide_in_floats<T>(raised - whole(), factor(), snap(), after()).v[0];
+    }));
   }
 
  private:
-  NEONPOOL_INLINE Vecs<s32, 1> before() const { return offset_; }
+  /// Floats near this are 1 apart, so an integer that is added to its bits is added to its value.
+  /// That is faster than a conversion.
+  static constexpr float kWhole = 0x1.8p23F;
+
+  NEONPOOL_INLINE Vecs<s32, 1> whole_less_before() const { return offset_; }
+  NEONPOOL_INLINE Vecs<float, 1> whole() const { return as<float>(first_); }
   NEONPOOL_INLINE Vecs<float, 1> factor() const { return as<float>(factor_); }
   NEONPOOL_INLINE Vecs<float, 1> snap() const { return as<float>(rounding_); }
   NEONPOOL_INLINE Vecs<s32, 1> after() const { return rest_; }
 
   NEONPOOL_INLINE Vecs<s16, 1> bias() const { return as<s16>(offset_); }
+  NEONPOOL_INLINE Vecs<s16, 1> stretch() const { return as<s16>(first_); }
   NEONPOOL_INLINE Vecs<s16, 1> multiplier() const { return as<s16>(factor_); }
   NEONPOOL_INLINE Vecs<s16, 1> down_bit() const { return as<s16>(rounding_); }
   NEONPOOL_INLINE Vecs<T, 1> surplus() const { return as<T>(rest_); }
 
   Division division_;
-  /// The divisions exclude each other, so they share four registers: what meets the sum, what
-  /// multiplies it, what its rounding needs, and what meets the result.
-  Vecs<s32, 1> offset_, factor_, rounding_, rest_;
+  /// The divisions exclude each other, so they share five registers: what meets the sum, what
+  /// prepares it, what multiplies it, what its rounding needs, and what meets the result.
+  Vecs<s32, 1> offset_, first_, factor_, rounding_, rest_;
 };
 
 /// L2 of bytes, with squares summed in 32 bits.
@@ -131,7 +145,8 @@ class CodeMean<Type::s16> : public Sum {
         after_(splat<s32>(s.after)),
         factor_(splat<float>(s.factor)),
         divisor_(s.division == Division::corrected ? static_cast<s32>(s.divisor) : 0),
-        ties_away_(s.ties_away) {}
+        tie_bit_(s.ties_away ? 31 : 0),
+        tie_flip_(s.ties_away ? 1 : s.after) {}
 
   static constexpr T neutral() { return 0; }
 
@@ -148,7 +163,7 @@ class CodeMean<Type::s16> : public Sum {
     }
     // The result is this code or the next. A tie goes up from an odd one, or from code 0 on.
     Vecs<s32, N> below = round(quotient - splat<float>(0.25F)), code = below + after_;
-    Vecs<s32, N> tie_goes_up = ties_away_ ? (code >> 31) + splat<s32>(1) : below;
+    Vecs<s32, N> tie_goes_up = (code >> tie_bit_) + splat<s32>(tie_flip_);
     Vecs<s32, N> remainder =
         sum - below * splat<s32>(divisor_) + (tie_goes_up & splat<s32>(~divisor_ & 1));
     return saturate<T>(code - greater(remainder, splat<s32>(divisor_ >> 1)));
@@ -158,7 +173,8 @@ class CodeMean<Type::s16> : public Sum {
   Vecs<s32, 1> before_, after_;
   Vecs<float, 1> factor_;
   s32 divisor_;  ///< 0 if the quotient needs no correction.
-  bool ties_away_;
+  /// Whether a tie goes up is the lowest bit of (code >> tie_bit_) + tie_flip_.
+  s32 tie_bit_, tie_flip_;
 };
 
 /// L2 of 16-bit codes. A float is too coarse for their squares, so those are summed in doubles.

@@ -76,7 +76,7 @@ class MeanPartials {
   template <int N>
   NEONPOOL_INLINE auto finish(Vecs<A, N> sum) const {
     if constexpr (kCodes && kOp == Op::avg) {
-      return divide_in_floats<T>(sum - before_, factor_, snap_, after_);
+      return divide_in_floats<T>(to_float(sum - before_), factor_, snap_, after_);
     } else if constexpr (kCodes) {
       return root_of_squares<T>(sum, factor_, output_zero_);
     } else {

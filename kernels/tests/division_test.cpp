@@ -1,0 +1,46 @@
+// Bytes are divided by multiplications. Every divisor must still round each sum exactly.
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <limits>
+
+#include "kernels/tests/layers.h"
+
+namespace neonpool {
+namespace {
+
+/// Each channel of one window sums to a tie or to one of its neighbours, between any two codes.
+template <class T>
+void expect_exact(Type type, int taps, int zero_point, Ties ties) {
+  constexpr int kLowest = std::is_signed_v<T> ? -128 : 0, kChannels = 3 * 255;
+  std::vector<T> input(std::size_t{kChannels} * taps), expected(kChannels), output(kChannels);
+  for (int c = 0; c < kChannels; ++c) {
+    const int code = kLowest + c / 3, raised = std::max(taps / 2 + c % 3 - 1, 0);
+    for (int t = 0; t < taps; ++t) input[t * kChannels + c] = static_cast<T>(code + (t < raised));
+    const double mean = code + static_cast<double>(raised) / taps;
+    expected[c] = static_cast<T>(
+        ties == Ties::away ? std::round(mean) : std::nearbyint(mean - zero_point) + zero_point);
+  }
+  const Plan plan = *Plan::create({.op = Op::avg,
+                                   .type = type,
+                                   .layout = Layout::nhwc,
+                                   .shape = {1, kChannels, taps},
+                                   .global = true,
+                                   .input_quant = {0.3F, zero_point},
+                                   .ties = ties});
+  ASSERT_TRUE(plan.run({input.data(), output.data()}));
+  EXPECT_TRUE(output == expected) << taps << " taps, zero point " << zero_point;
+}
+
+TEST(Division, OfBytesIsExactAtEveryTie) {
+  for (int taps = 1; taps <= 132; ++taps) {
+    for (const auto& [ties, zero_point] :
+         {std::pair{Ties::even, 6}, {Ties::even, 7}, {Ties::away, 7}}) {
+      expect_exact<std::uint8_t>(Type::u8, taps, zero_point, ties);
+      expect_exact<std::int8_t>(Type::s8, taps, -zero_point, ties);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace neonpool
