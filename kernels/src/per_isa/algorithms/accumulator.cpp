@@ -98,7 +98,7 @@ struct Accumulate {
 
   NEONPOOL_FLATTEN static void finish(const Scaling& s, In totals, Out output, Int lanes,
                                       bool folded) {
-    const Whole reducer(s);
+    Whole reducer(s);
     const Int bytes = lanes * sizeof(T), last = bytes - kVectorBytes;
     constexpr int kMany = block_for<Whole>(1);
     Int at = 0;

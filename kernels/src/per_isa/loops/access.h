@@ -60,6 +60,16 @@ struct Spread : Access {
   }
 };
 
+/// The same places, loaded and stored register by register.
+template <int U>
+NEONPOOL_INLINE Spread<U> singly(Packed<U> /*unused*/) {
+  return {{.gap = kVectorBytes}};
+}
+template <int U>
+NEONPOOL_INLINE Spread<U> singly(Spread<U> access) {
+  return access;
+}
+
 /// Lanes S elements apart. It reads up to S - 1 elements past the last lane.
 template <int S, int U>
 struct Strided : Access {
@@ -113,6 +123,19 @@ NEONPOOL_INLINE auto fetch_streamed(const From& access, const R& reducer, In& fr
     if (each) return access.fetch_each(reducer, from, step);
   }
   return access.fetch(reducer, from, step);
+}
+
+template <class To, class R, class X>
+NEONPOOL_INLINE void put_finished(To access, const R& reducer, Out& to, Int step, X partials) {
+  const auto put = [=](auto results) mutable {
+    access.put(to, step, results);
+    return to;
+  };
+  if constexpr (requires { reducer.finish(partials, put); }) {
+    to = reducer.finish(partials, put);
+  } else {
+    access.put(to, step, reducer.finish(partials));
+  }
 }
 
 template <class A, int K>

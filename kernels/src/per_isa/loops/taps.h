@@ -45,7 +45,7 @@ inline void list_taps(Taps& taps, const Loop<2>& planes, const Loop<2>& rows,
 /// loads, merges and one store.
 template <class R, class From, class To, int N>
 NEONPOOL_FLATTEN void sweep_fixed(const Walk<2>& walk, const Taps& taps) {
-  const R reducer(taps.scaling);
+  R reducer(taps.scaling);
   auto from = access<From>(walk, kLarge);
   auto to = access<To>(walk, kSmall);
   Loop<2> inner = walk.inner;
@@ -66,7 +66,7 @@ NEONPOOL_FLATTEN void sweep_fixed(const Walk<2>& walk, const Taps& taps) {
         result = R::merge(result, fetch_streamed(from, reducer, tap[t], inner.step[kLarge],
                                                  t >= (N > 6 ? N - 2 : 3)));
       }
-      to.put(out, inner.step[kSmall], reducer.finish(result));
+      put_finished(to, reducer, out, inner.step[kSmall], result);
     } while (--i != 0);
   });
 }
@@ -80,6 +80,11 @@ template <class R>
 inline constexpr bool kUnrolled = kTuning.unrolls && R::kOp != Op::l2 && kGrowth<R> <= 2 &&
                                   sizeof(typename R::A) < 8 && !kIsFallback<R>;
 
+/// Whether R is also worth loops for rarer windows: of 16 bits, only those that need no conversion.
+template <class R>
+inline constexpr bool kFavoured =
+    kUnrolled<R> && (sizeof(typename R::T) != 2 || kMergesElements<R>);
+
 /// Whether a tap costs R so little that a loop should take several in a turn.
 template <class R>
 inline constexpr bool kLight = kUnrolled<R> || (kTuning.unrolls && kGrowth<R> == 1);
@@ -88,7 +93,7 @@ inline constexpr bool kLight = kUnrolled<R> || (kTuning.unrolls && kGrowth<R> ==
 /// turn. `Short` has too much code for that.
 template <class R, class From, class To>
 NEONPOOL_FLATTEN void sweep_listed(const Walk<2>& walk, const Taps& taps) {
-  const R reducer(taps.scaling);
+  R reducer(taps.scaling);
   auto from = access<From>(walk, kLarge, taps.input + taps.readable);
   auto to = access<To>(walk, kSmall);
   Loop<2> inner = walk.inner;
@@ -117,7 +122,7 @@ NEONPOOL_FLATTEN void sweep_listed(const Walk<2>& walk, const Taps& taps) {
         }
         if (odd) result = R::merge(result, from.fetch(reducer, tap, 0));
       }
-      to.put(out, inner.step[kSmall], reducer.finish(result));
+      put_finished(to, reducer, out, inner.step[kSmall], result);
     } while (--i != 0);
   });
 }
@@ -127,7 +132,7 @@ NEONPOOL_FLATTEN void sweep_listed(const Walk<2>& walk, const Taps& taps) {
 template <class R>
 NEONPOOL_FLATTEN void sweep_pipelined(const Walk<2>& walk, const Taps& taps) {
   using Block = Vecs<typename R::A, 4>;
-  const R reducer(taps.scaling);
+  R reducer(taps.scaling);
   const auto fetch = [&](In tap) { return reducer.lift(load_each<Source<R>, 4>(tap)); };
   const auto fetch_half = [&](In tap, Int u) {
     return reducer.lift(load_each<Source<R>, 2>(tap, u * kVectorBytes));

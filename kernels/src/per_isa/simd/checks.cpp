@@ -91,6 +91,9 @@ void check_shuffles() {
   expect_lanes("slice", slice<1>(x, 1), [](int i) { return kLanes<E> + i; });
   expect_lanes("alternate<0>", alternate<0>(x), [](int i) { return 2 * i; });
   expect_lanes("alternate<1>", alternate<1>(x), [](int i) { return 2 * i + 1; });
+  expect_lanes("moved_back", moved_back(x, iota<E>() + splat<E>(kCount)),
+               [](int i) { return i + 1; });
+  expect_lanes("moved_on", moved_on(iota<E>(), x + splat<E>(1)), [](int i) { return i; });
   expect_lanes("zip", zip(x, x + splat<E>(kCount)), [](int i) { return i / 2 + i % 2 * kCount; });
   const auto place = [](int row, int column) { return 37 * row + column; };
   const auto square =
@@ -265,13 +268,13 @@ void check_registers() {
     expect_lanes("load_alternate", load_alternate<E, N>(memory.in()),
                  [&](int i) { return at(2 * i); });
   }
-  if constexpr (N > 1) expect_lanes("load_split", load_split<E, N>(memory.in()), split);
-  if constexpr (N == 2 || N == 3) {
+  if constexpr (N > 1) {
+    expect_lanes("load_split", load_split<E, N>(memory.in()), split);
     from = memory.in();
     expect_lanes("load_split_step", load_split_step<E, N>(from, kStep), split);
     expect(from == memory.in() + kStep, "load_split_step's step", sizeof(E), 0);
   }
-  if constexpr (N == 2 || N == 4) {
+  if constexpr (N == 2 || N == 4 || (N == 3 && NEONPOOL_NEON)) {
     store_zipped(memory.out(), from_lanes<E, N>(split));
     memory.expect_stored("store_zipped", kCount, at);
   }

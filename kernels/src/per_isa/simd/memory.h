@@ -116,7 +116,7 @@ NEONPOOL_INLINE Vecs<E, N> load_split(In from) {
 template <class E, int N>
 NEONPOOL_INLINE Vecs<E, N> load_split_step(In& from, Int step) {
 #if NEONPOOL_NEON && NEONPOOL_POST_INDEX
-  if constexpr (N == 3) return native::load_three_split_step<E>(from, step);
+  if constexpr (N > 2 && sizeof(E) < 8) return native::load_split_step<E, N>(from, step);
 #endif
   if constexpr (N == 2) {
     Vecs<E, 2> x = load_step<E, 2>(from, step);
@@ -127,14 +127,18 @@ NEONPOOL_INLINE Vecs<E, N> load_split_step(In& from, Int step) {
 
 /// One element, in the first lane.
 template <class E>
-NEONPOOL_INLINE Vecs<E, 1> load_one_step(In& from, Int step) {
-  const In at = std::exchange(from, from + step);
+NEONPOOL_INLINE Vecs<E, 1> load_one(In at) {
 #if NEONPOOL_NEON
   if constexpr (!NEONPOOL_SANITIZED) return {{native::load_one<E>(at)}};
 #endif
   E element;
   std::memcpy(&element, at, sizeof(E));
   return splat<E>(element);
+}
+
+template <class E>
+NEONPOOL_INLINE Vecs<E, 1> load_one_step(In& from, Int step) {
+  return load_one<E>(std::exchange(from, from + step));
 }
 
 /// The first lane.
@@ -144,7 +148,7 @@ NEONPOOL_INLINE void store_one(Out to, Vecs<E, N> x) {
   std::memcpy(to, &element, sizeof(E));
 }
 
-/// The reverse of `load_split`, for 2 or 4 registers.
+/// The reverse of `load_split`, for 2 or 4 registers, and on NEON for 3.
 template <class E, int N>
 NEONPOOL_INLINE void store_zipped(Out to, Vecs<E, N> x) {
 #if NEONPOOL_NEON

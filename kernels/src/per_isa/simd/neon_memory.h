@@ -19,6 +19,7 @@ template <class Tuple, class E, int N>
 NEONPOOL_INLINE Tuple to_tuple(Vecs<E, N> x) {
   using Member = std::remove_reference_t<decltype(Tuple{}.val[0])>;
   if constexpr (N == 2) return Tuple{{Member(x.v[0]), Member(x.v[1])}};
+  if constexpr (N == 3) return Tuple{{Member(x.v[0]), Member(x.v[1]), Member(x.v[2])}};
   if constexpr (N == 4) {
     return Tuple{{Member(x.v[0]), Member(x.v[1]), Member(x.v[2]), Member(x.v[3])}};
   }
@@ -52,12 +53,13 @@ NEONPOOL_INLINE Vec<E> load_alone(In from, Int offset) {
 /// Into the first lane. The compiler would also fill the others, which takes a vector pipe.
 template <class E>
 NEONPOOL_INLINE Vec<E> load_one(In from) {
-  const auto& stored = *reinterpret_cast<const std::byte(*)[sizeof(E)]>(from);
+  typedef Unsigned<sizeof(E)> Stored __attribute__((aligned(1), may_alias));
+  const Stored& stored = *reinterpret_cast<const Stored*>(from);
   Vec<E> x;
-  if constexpr (sizeof(E) == 1) asm("ldr %b0, %1" : "=w"(x) : "Q"(stored));
-  if constexpr (sizeof(E) == 2) asm("ldr %h0, %1" : "=w"(x) : "Q"(stored));
-  if constexpr (sizeof(E) == 4) asm("ldr %s0, %1" : "=w"(x) : "Q"(stored));
-  if constexpr (sizeof(E) == 8) asm("ldr %d0, %1" : "=w"(x) : "Q"(stored));
+  if constexpr (sizeof(E) == 1) asm("ldr %b0, %1" : "=w"(x) : "m"(stored));
+  if constexpr (sizeof(E) == 2) asm("ldr %h0, %1" : "=w"(x) : "m"(stored));
+  if constexpr (sizeof(E) == 4) asm("ldr %s0, %1" : "=w"(x) : "m"(stored));
+  if constexpr (sizeof(E) == 8) asm("ldr %d0, %1" : "=w"(x) : "m"(stored));
   return x;
 }
 
@@ -106,29 +108,52 @@ NEONPOOL_INLINE Vecs<E, N> load_step(In& from, Int step) {
   }
 }
 
-template <class E>
-NEONPOOL_INLINE Vecs<E, 3> load_three_split_step(In& from, Int step) {
-  show_load<3 * kVectorBytes>(from);
-  Tuple<3> x;
-  if constexpr (sizeof(E) == 1) NEONPOOL_LOAD("ld3 {%S0.16b - %U0.16b}");
-  if constexpr (sizeof(E) == 2) NEONPOOL_LOAD("ld3 {%S0.8h - %U0.8h}");
-  if constexpr (sizeof(E) == 4) NEONPOOL_LOAD("ld3 {%S0.4s - %U0.4s}");
-  return from_tuple<E, 3>(x);
+template <class E, int N>
+NEONPOOL_INLINE Vecs<E, N> load_split_step(In& from, Int step) {
+  show_load<N * kVectorBytes>(from);
+  Tuple<N> x;
+  if constexpr (N == 3 && sizeof(E) == 1) NEONPOOL_LOAD("ld3 {%S0.16b - %U0.16b}");
+  if constexpr (N == 3 && sizeof(E) == 2) NEONPOOL_LOAD("ld3 {%S0.8h - %U0.8h}");
+  if constexpr (N == 3 && sizeof(E) == 4) NEONPOOL_LOAD("ld3 {%S0.4s - %U0.4s}");
+  if constexpr (N == 4 && sizeof(E) == 1) NEONPOOL_LOAD("ld4 {%S0.16b - %V0.16b}");
+  if constexpr (N == 4 && sizeof(E) == 2) NEONPOOL_LOAD("ld4 {%S0.8h - %V0.8h}");
+  if constexpr (N == 4 && sizeof(E) == 4) NEONPOOL_LOAD("ld4 {%S0.4s - %V0.4s}");
+  return from_tuple<E, N>(x);
 }
 
 #undef NEONPOOL_LOAD
 
+// The registers are named, since GCC keeps a tuple that it fills in parts alive through the whole
+// function. No template may name them: GCC would ignore that.
+NEONPOOL_INLINE Out store_two(Out to, Int step, Vec<u8> first, Vec<u8> second) {
+  register Vec<u8> a asm("v30") = first, b asm("v31") = second;
+  asm volatile("st1 {v30.16b - v31.16b}, [%0], %1"
+               : "+r"(to)
+               : "r"(step), "w"(a), "w"(b)
+               : "memory");
+  return to;
+}
+NEONPOOL_INLINE Out store_four(Out to, Int step, Vec<u8> first, Vec<u8> second, Vec<u8> third,
+                               Vec<u8> fourth) {
+  register Vec<u8> a asm("v28") = first, b asm("v29") = second, c asm("v30") = third,
+                     d asm("v31") = fourth;
+  asm volatile("st1 {v28.16b - v31.16b}, [%0], %1"
+               : "+r"(to)
+               : "r"(step), "w"(a), "w"(b), "w"(c), "w"(d)
+               : "memory");
+  return to;
+}
+
 template <class E, int N>
 NEONPOOL_INLINE void store_step(Out& to, Int step, Vecs<E, N> x) {
   show_store<N * kVectorBytes>(to);
+  const auto bytes = [&](int i) { return Vec<u8>(x.v[i]); };
   if constexpr (N == 1) {
     asm volatile("st1 {%1.16b}, [%0], %2" : "+r"(to) : "w"(x.v[0]), "r"(step) : "memory");
   } else if constexpr (N == 2) {
-    auto tuple = to_tuple<uint8x16x2_t>(x);
-    asm volatile("st1 {%S1.16b - %T1.16b}, [%0], %2" : "+r"(to) : "w"(tuple), "r"(step) : "memory");
+    to = store_two(to, step, bytes(0), bytes(1));
   } else {
-    auto tuple = to_tuple<uint8x16x4_t>(x);
-    asm volatile("st1 {%S1.16b - %V1.16b}, [%0], %2" : "+r"(to) : "w"(tuple), "r"(step) : "memory");
+    to = store_four(to, step, bytes(0), bytes(1), bytes(2), bytes(3));
   }
 }
 #endif
@@ -153,6 +178,9 @@ NEONPOOL_INLINE void store_zipped(Out to, Vecs<E, N> x) {
   if constexpr (sizeof(E) == 2 && N == 2) vst2q_u16(p, to_tuple<uint16x8x2_t>(x));
   if constexpr (sizeof(E) == 4 && N == 2) vst2q_u32(p, to_tuple<uint32x4x2_t>(x));
   if constexpr (sizeof(E) == 8 && N == 2) vst2q_u64(p, to_tuple<uint64x2x2_t>(x));
+  if constexpr (sizeof(E) == 1 && N == 3) vst3q_u8(p, to_tuple<uint8x16x3_t>(x));
+  if constexpr (sizeof(E) == 2 && N == 3) vst3q_u16(p, to_tuple<uint16x8x3_t>(x));
+  if constexpr (sizeof(E) == 4 && N == 3) vst3q_u32(p, to_tuple<uint32x4x3_t>(x));
   if constexpr (sizeof(E) == 1 && N == 4) vst4q_u8(p, to_tuple<uint8x16x4_t>(x));
   if constexpr (sizeof(E) == 2 && N == 4) vst4q_u16(p, to_tuple<uint16x8x4_t>(x));
   if constexpr (sizeof(E) == 4 && N == 4) vst4q_u32(p, to_tuple<uint32x4x4_t>(x));

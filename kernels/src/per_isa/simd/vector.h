@@ -56,9 +56,9 @@ NEONPOOL_INLINE void replace(Vecs<E, N>& x, int first, Vecs<E, M> part) {
   for (int i = 0; i < M; ++i) x.v[first + i] = part.v[i];
 }
 
-template <class E, int N>
-NEONPOOL_INLINE Vecs<E, 2 * N> join(Vecs<E, N> a, Vecs<E, N> b) {
-  return make<E, 2 * N>([&](int i) { return i < N ? a.v[i % N] : b.v[i % N]; });
+template <class E, int N, int M>
+NEONPOOL_INLINE Vecs<E, N + M> join(Vecs<E, N> a, Vecs<E, M> b) {
+  return make<E, N + M>([&](int i) { return i < N ? a.v[i % N] : b.v[(i + N * M - N) % M]; });
 }
 
 template <class E>
@@ -231,6 +231,28 @@ NEONPOOL_INLINE Vecs<E, N / 2> alternate(Vecs<E, N> x) {
   return [&]<int... I>(std::integer_sequence<int, I...>) {
     return make<E, N / 2>([&](int i) {
       return __builtin_shufflevector(x.v[2 * i], x.v[2 * i + 1], (2 * I + First)...);
+    });
+  }(std::make_integer_sequence<int, kLanes<E>>{});
+}
+
+/// Every lane moved to the place before it. The first lane of `next` comes in at the end.
+template <class E, int N>
+NEONPOOL_INLINE Vecs<E, N> moved_back(Vecs<E, N> x, Vecs<E, 1> next) {
+  return [&]<int... I>(std::integer_sequence<int, I...>) {
+    return make<E, N>([&](int i) {
+      return __builtin_shufflevector(x.v[i], i + 1 < N ? x.v[(i + 1) % N] : next.v[0], (I + 1)...);
+    });
+  }(std::make_integer_sequence<int, kLanes<E>>{});
+}
+
+/// Every lane moved to the place after it. The first lane of `first` comes in at the start.
+template <class E, int N>
+NEONPOOL_INLINE Vecs<E, N> moved_on(Vecs<E, 1> first, Vecs<E, N> x) {
+  return [&]<int... I>(std::integer_sequence<int, I...>) {
+    const Vec<E> everywhere = __builtin_shufflevector(first.v[0], first.v[0], (0 * I)...);
+    return make<E, N>([&](int i) {
+      return __builtin_shufflevector(i > 0 ? x.v[(i + N - 1) % N] : everywhere, x.v[i],
+                                     (I + kLanes<E> - 1)...);
     });
   }(std::make_integer_sequence<int, kLanes<E>>{});
 }
