@@ -12,52 +12,74 @@ constexpr int kBlock = kTuning.scan_block_vectors;
 
 /// For windows of five taps, as in YOLO's pyramids, the taps stay in registers. Each pair of
 /// them is merged once, and serves four windows. Padding repeats the edge.
-template <class R, int U, bool kSpread>
-NEONPOOL_FLATTEN void sweep_five(const Walk<2>& walk, const Scan& scan) {
-  const R reducer(Scaling{});
-  // Loads of several registers would have GCC copy and spill them.
-  Spread<U> from{{.gap = kSpread ? walk.gap[kLarge] : kVectorBytes}};
-  Spread<U> to{{.gap = kSpread ? walk.gap[kSmall] : kVectorBytes}};
-  Loop<2> inner = walk.inner;
-  const Int input_step = scan.input_step, output_step = scan.output_step;
-  const u64 last = scan.extent - 1;
-  const In first = scan.input + max(scan.start, 0) * input_step;
-  for_each_line(walk, [&](Offsets<2> at) {
-    for (Int i = inner.count; i != 0; --i, at = at + inner.step) {
-      In tap = first + at[kLarge];
-      Out out = scan.output + at[kSmall];
-      u64 position = scan.start;
-      Int left = scan.count;
-      const auto next = [&] {
-        prefetch<U>(tap + inner.step[kLarge]);
-        return from.fetch(reducer, tap, position++ < last ? input_step : 0);
-      };
-      auto a = next(), pair = next(), b = next(), odd = next(), other = pair;
-      pair = R::merge(pair, b);
-      const auto emit_two = [&](auto& oldest, auto& front, auto& back) {
-        auto three = R::merge(oldest, front);
-        oldest = next();
-        back = R::merge(odd, oldest);
-        to.put(out, output_step, reducer.finish(R::merge(three, back)));
-        if (--left == 0) return false;
-        odd = next();
-        to.put(out, output_step, reducer.finish(R::merge(R::merge(front, back), odd)));
-        return --left != 0;
-      };
-      while (emit_two(a, pair, other) && emit_two(b, other, pair)) {
-      }
+template <class R, template <int> class Block, int U>
+class FiveTaps {
+ public:
+  NEONPOOL_FLATTEN static void sweep(const Walk<2>& walk, const Scan& scan) {
+    FiveTaps line(walk, scan);
+    Loop<2> inner = walk.inner;
+    const In first = scan.input + max(scan.start, 0) * scan.input_step;
+    for_each_line(walk, [&](Offsets<2> at) {
+      for (Int i = inner.count; i != 0; --i, at = at + inner.step)
+        line.pool(scan, first + at[kLarge], scan.output + at[kSmall]);
+    });
+  }
+
+ private:
+  using Partials = Vecs<typename R::A, U>;
+
+  NEONPOOL_INLINE FiveTaps(const Walk<2>& walk, const Scan& scan)
+      : from_(singly(access<Block<U>>(walk, kLarge))),
+        to_(access<Block<U>>(walk, kSmall)),
+        input_step_(scan.input_step),
+        output_step_(scan.output_step),
+        next_line_(walk.inner.step[kLarge]),
+        at_end_(scan.start + scan.count + 5 - scan.extent) {}
+
+  NEONPOOL_INLINE void pool(const Scan& scan, In tap, Out out) {
+    const u64 start = scan.start, last = scan.extent - 1;
+    Partials a = fetch(tap, start < last), pair = fetch(tap, start + 1 < last);
+    Partials b = fetch(tap, start + 2 < last), odd = fetch(tap, start + 3 < last), other = b;
+    pair = R::merge(pair, b);
+    Int left = scan.count;
+    while (emit_two(tap, out, left, odd, a, pair, other) &&
+           emit_two(tap, out, left, odd, b, other, pair)) {
     }
-  });
-}
+  }
+
+  NEONPOOL_INLINE Partials fetch(In& tap, bool moves_on) const {
+    prefetch<U>(tap + next_line_);
+    return from_.fetch(R(Scaling{}), tap, moves_on ? input_step_ : 0);
+  }
+
+  /// Returns whether windows are left. The first has the taps `oldest`, two in `front`, `odd` and a
+  /// new one.
+  NEONPOOL_INLINE bool emit_two(In& tap, Out& out, Int& left, Partials& odd, Partials& oldest,
+                                Partials front, Partials& back) const {
+    Partials three = R::merge(oldest, front);
+    oldest = fetch(tap, left > at_end_);
+    back = R::merge(odd, oldest);
+    to_.put(out, output_step_, R(Scaling{}).finish(R::merge(three, back)));
+    if (--left == 0) return false;
+    odd = fetch(tap, left > at_end_);
+    to_.put(out, output_step_, R(Scaling{}).finish(R::merge(R::merge(front, back), odd)));
+    return --left != 0;
+  }
+
+  Spread<U> from_;  ///< GCC would copy what a load of several registers brings.
+  Block<U> to_;
+  Int input_step_, output_step_, next_line_;
+  Int at_end_;  ///< The windows that hold the last position.
+};
 
 template <class R>
 const Sweeps<Scan>& sweeps_for(const Axis& axis) {
   if constexpr (kUnrolled<R>) {
     static constexpr Sweeps<Scan> kFive{.lanes = kLanes<typename R::T>,
                                         .block = kBlock,
-                                        .blocks = sweep_five<R, kBlock, false>,
-                                        .single = sweep_five<R, 1, false>,
-                                        .spread = sweep_five<R, kBlock, true>};
+                                        .blocks = FiveTaps<R, Packed, kBlock>::sweep,
+                                        .single = FiveTaps<R, Packed, 1>::sweep,
+                                        .spread = FiveTaps<R, Spread, kBlock>::sweep};
     if (axis.kernel == 5) return kFive;
   }
   return kScanSweeps<R>;

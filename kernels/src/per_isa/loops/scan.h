@@ -30,28 +30,23 @@ inline bool can_scan(const Axis& axis) {
 static_assert(3 * kTuning.scan_longest_kernel <= kFloatSumTaps,
               "A sum is a chain along each axis.");
 
-/// The windows that share one pivot.
+/// The windows that share one pivot. Each adds a real tap after it, unless the pivot is the last.
 struct Group {
   Int pivot;
-  /// Before the pivot in the first window: the real taps that all the windows hold, the other real
-  /// ones, and the padding at which later windows start.
-  Int shared, before, padded;
-  Int growing, level;  ///< The later windows that add a real tap, and those that add padding.
+  Int shared;  ///< The real taps before the pivot that all the windows hold.
+  /// The windows after the first: those that start in the padding or at its end, and the others.
+  Int padded, shorter;
 };
 
 inline Group group_at(const Scan& scan, Int o) {
-  const Int start = scan.start + o, end = start + scan.kernel;
-  const Int pivot = min(end, scan.extent) - 1;
-  const Int padded = max(-start, 0);
-  const Int later = min(pivot - start, scan.count - o - 1);
-  const Int growing = min(later, scan.extent - 1 - pivot);
-  const Int before = max(later - padded, 0);
+  const Int start = scan.start + o, pivot = min(start + scan.kernel, scan.extent) - 1;
+  const Int after = scan.extent - 1 - pivot;
+  const Int later = min(min(pivot - start, scan.count - o - 1), after > 0 ? after : scan.kernel);
+  const Int padded = min(max(-start, 0), later), shorter = later - padded;
   return {.pivot = pivot,
-          .shared = pivot - start - padded - before,
-          .before = before,
-          .padded = later - before,
-          .growing = growing,
-          .level = later - growing};
+          .shared = pivot - max(start, 0) - shorter,
+          .padded = padded,
+          .shorter = shorter};
 }
 
 template <class R, template <int> class Block, int U>
@@ -61,45 +56,57 @@ NEONPOOL_FLATTEN void sweep_scan(const Walk<2>& walk, const Scan& given) {
   const R reducer(Scaling{});
   Scan scan = given;
   auto from = access<Block<U>>(walk, kLarge), to = access<Block<U>>(walk, kSmall);
+  // For results that live on, which a load or store of several registers would copy.
+  auto first = singly(from), each = singly(to);
   Loop<2> inner = walk.inner;
   const Int back = -scan.input_step;
   for (Int o = 0; o < scan.count;) {
     Group group = group_at(scan, o);
+    const Int later = group.padded + group.shorter;
+    // The windows at the end are suffixes alone, and are written from the last to the first.
+    const bool ends = group.pivot == scan.extent - 1;
     const In pivots = scan.input + group.pivot * scan.input_step;
-    const Out outputs = scan.output + o * scan.output_step;
+    const Out outputs = scan.output + (ends ? o + later : o) * scan.output_step;
+    const Int output_step = ends ? -scan.output_step : scan.output_step;
     for_each_line(walk, [&](Offsets<2> at) {
       for (Int i = inner.count; i != 0; --i, at = at + inner.step) {
         In tap = pivots + at[kLarge];
-        Out out = outputs + at[kSmall], top = scan.suffixes + kBlockBytes;
-        Vecs<A, U> suffix = from.fetch(reducer, tap, back);
-        Vecs<A, U> prefix = R::kOp == Op::max ? suffix : Vecs<A, U>{};  // A sum has the pivot once.
-        const auto save = [&] {
+        Out out = outputs + at[kSmall];
+        const auto extend = [&](Vecs<A, U>& partial, Int step) {
+          partial = R::merge(partial, from.fetch(reducer, tap, step));
+        };
+        Vecs<A, U> suffix = first.fetch(reducer, tap, back);
+        const auto emit_suffix = [&] { each.put(out, output_step, reducer.finish(suffix)); };
+        for (Int j = group.shared; j != 0; --j) extend(suffix, back);
+        Out top = scan.suffixes + kBlockBytes;
+        for (Int j = ends ? 0 : group.shorter; j != 0; --j, top += kBlockBytes) {
           store_each(top, suffix);
-          top += kBlockBytes;
-        };
-        for (Int j = group.shared; j != 0; --j)
-          suffix = R::merge(suffix, from.fetch(reducer, tap, back));
-        for (Int j = group.before; j != 0; --j) {
-          save();
-          suffix = R::merge(suffix, from.fetch(reducer, tap, back));
+          extend(suffix, back);
         }
-        for (Int j = group.padded; j != 0; --j) save();
-        to.put(out, scan.output_step, reducer.finish(suffix));
+        emit_suffix();
+        if (ends) {
+          for (Int j = group.shorter; j != 0; --j) {
+            extend(suffix, back);
+            emit_suffix();
+          }
+          for (Int j = group.padded; j != 0; --j) emit_suffix();
+          continue;
+        }
 
-        In saved = top - kBlockBytes;
-        auto emit = [&] {
-          Vecs<A, U> window = R::merge(prefix, load_step<A, U>(saved, -kBlockBytes));
-          to.put(out, scan.output_step, reducer.finish(window));
-        };
+        Vecs<A, U> prefix{};
+        if constexpr (R::kOp == Op::max)
+          prefix = first.fetch(reducer, tap = pivots + at[kLarge], 0);
         tap = pivots + at[kLarge] + scan.input_step;
-        for (Int j = group.growing; j != 0; --j) {
-          prefix = R::merge(prefix, from.fetch(reducer, tap, scan.input_step));
-          emit();
-        }
-        for (Int j = group.level; j != 0; --j) emit();
+        const auto emit = [&](Vecs<A, U> before) {
+          extend(prefix, scan.input_step);
+          to.put(out, output_step, reducer.finish(R::merge(prefix, before)));
+        };
+        for (Int j = group.padded; j != 0; --j) emit(suffix);
+        In saved = top - kBlockBytes;
+        for (Int j = group.shorter; j != 0; --j) emit(load_step<A, U>(saved, -kBlockBytes));
       }
     });
-    o += 1 + group.growing + group.level;
+    o += 1 + later;
   }
 }
 
