@@ -41,10 +41,55 @@ struct RowOfTaps : Access {
   }
 };
 
+/// A row of U vectors of windows of three taps at stride 2, as it lies: pairs of taps, and a
+/// register that starts with the very last. With kPadded the very first is padding, and is not
+/// read.
+template <int U, bool kPadded = false>
+struct RawRow : Access {
+  static constexpr bool kUnmerged = true;
+
+  template <class R>
+  NEONPOOL_INLINE auto fetch(const R& reducer, In& from, Int step) const {
+    using T = typename R::T;
+    if constexpr (kPadded) {
+      return reducer.lift(load_step<T, 2 * U>(from, step));
+    } else {
+      Vecs<T, 1> last = load_one<T>(from + 2 * U * kVectorBytes);
+      return reducer.lift(join(load_step<T, 2 * U>(from, step), last));
+    }
+  }
+};
+
+/// Finishes such rows once they are merged, so that only one is taken apart. Max may repeat a tap
+/// in place of padding.
+template <class R>
+struct OfRawRows : R {
+  using R::R;
+  template <class A, int N>
+  NEONPOOL_INLINE auto finish(Vecs<A, N> row) const {
+    Vecs<A, N / 2 * 2> pairs = slice<N / 2 * 2>(row, 0);
+    Vecs<A, N / 2> third = N % 2 == 1 ? moved_back(alternate<0>(pairs), slice<1>(row, N - 1))
+                                      : moved_on(slice<1>(row, 0), alternate<1>(pairs));
+    return R::finish(R::merge(merge_pairs<R>(pairs), third));
+  }
+};
+
+/// Taps that are widened are better paired first.
+template <class R, int U, int P>
+constexpr auto shared_sweep() {
+  if constexpr (P == 1 && kGrowth<R> == 1) {
+    return sweep_sliding<OfRawRows<R>, RawRow<U>, Packed<U>, 1, 2>;
+  } else {
+    return sweep_sliding<R, RowOfTaps<3, 2, U, P>, Packed<U>, 1, 2>;
+  }
+}
+
 struct StridedSweeps {
   Sweeps<Taps> stride2[3];  ///< For two, three and four taps across.
   Sweeps<Taps> stride3;
   Sweeps<Slide> shared;  ///< For three rows at stride 2.
+  /// Optional: the same for a block whose first window starts in the padding.
+  Sweeps<Slide>::Sweep shared_padded;
   /// For the columns at the borders, one output at a time.
   Sweeps<Taps> border;
   Sweeps<Slide> shared_border;
@@ -75,12 +120,16 @@ constexpr StridedSweeps kSweeps = [] {
       .stride2 = {kRowSweeps<R, P, 2, 2, 2>},
       .shared = {.lanes = kLanes<typename R::T> / P,
                  .block = kBlock<R>,
-                 .blocks = sweep_sliding<R, RowOfTaps<3, 2, kBlock<R>, P>, Packed<kBlock<R>>, 1, 2>,
-                 .single = sweep_sliding<R, RowOfTaps<3, 2, 1, P>, Packed<1>, 1, 2>},
+                 .blocks = shared_sweep<R, kBlock<R>, P>(),
+                 .single = shared_sweep<R, 1, P>()},
       .border = without_blocks(1, kPixelSweep<R, P>),
       .shared_border =
           without_blocks(1, sweep_sliding<FewLanes<R>, OnePixel<P>, OnePixel<P>, 2, 2>),
   };
+  if constexpr (P == 1 && R::kOp == Op::max) {
+    sweeps.shared_padded =
+        sweep_sliding<OfRawRows<R>, RawRow<kBlock<R>, true>, Packed<kBlock<R>>, 1, 2>;
+  }
   if constexpr (P == 1) {
     sweeps.stride2[1] = kRowSweeps<R, P, 3, 2, 1>;
     sweeps.stride2[2] = kRowSweeps<R, P, 4, 2, 1>;
@@ -92,28 +141,62 @@ constexpr StridedSweeps kSweeps = [] {
   return sweeps;
 }();
 
-void pool_columns(const Job& job, const StridedSweeps& sweeps, const Box<2>& box) {
-  const Scaling scale = scaling(job.problem, box.real_taps(), box.divisor());
-  const Int across = box.taps[2].count, stride = job.problem.axes[2].stride;
-  const bool vectors = box.outputs[2].count >= sweeps.shared.lanes;
-  const Loop<2>&rows = box.outputs[1], &down = box.taps[1];
+/// The first columns of the tile that `shared_padded` takes, or 0.
+Int padded_columns(const Job& job, const StridedSweeps& sweeps) {
+  const Axis& width = job.problem.axes[2];
+  const Range tile = job.tile.spatial[2];
+  const Int columns = sweeps.shared.block * sweeps.shared.lanes;
+  const bool fits = tile.begin == 0 && tile.end >= columns && width.extent >= 2 * columns;
+  return sweeps.shared_padded != nullptr && fits && width.kernel == 3 && width.stride == 2 &&
+                 width.pad_begin == 1
+             ? columns
+             : 0;
+}
+
+/// For windows of three rows at stride 2. Returns false if no loop fits their columns.
+bool slide_down(const Job& job, const StridedSweeps& sweeps, const Box<2>& box) {
+  const Slide slide{.input = job.input,
+                    .output = job.output,
+                    .scaling = scaling(job.problem, box.real_taps(), box.divisor()),
+                    .across = box.taps[2].step[kLarge],
+                    .along = box.taps[1].step[kLarge],
+                    .count = box.outputs[1].count,
+                    .output_step = box.outputs[1].step[kSmall]};
   Nest<2> nest = along_pixels(job.problem, box);
-  if (box.taps[0].count == 1 && down.count == 3 && rows.step[kLarge] == 2 * down.step[kLarge] &&
-      (vectors ? across == 3 && stride == 2 : across == 2)) {
-    nest.loops[0].count = 1;
-    Slide slide{.input = job.input,
-                .output = job.output,
-                .scaling = scale,
-                .across = box.taps[2].step[kLarge],
-                .along = down.step[kLarge],
-                .count = rows.count,
-                .output_step = rows.step[kSmall]};
-    return cover(vectors ? sweeps.shared : sweeps.shared_border, slide, nest);
+  nest.loops[0].count = 1;
+  const Int padded = padded_columns(job, sweeps), lanes = sweeps.shared.lanes;
+  if (padded > 0 && box.windows[2].first == 0) {
+    sweeps.shared_padded({.origin = box.origin, .inner = box.channels, .middle = box.outputs[0]},
+                         slide);
+    return true;
   }
+  if (padded > 0 && box.windows[2].first == 1) {  // Only the vectors that it left.
+    const Int left = ceil_div(nest.lanes.count + 1 - padded, lanes) * lanes;
+    if (left == 0) return true;
+    nest.origin = nest.origin + nest.lanes.step * (nest.lanes.count - left);
+    nest.lanes.count = left;
+  }
+  const Int across = box.taps[2].count;
+  const bool vectors = nest.lanes.count >= lanes;
+  if (vectors ? across != 3 || job.problem.axes[2].stride != 2 : across != 2) return false;
+  cover(vectors ? sweeps.shared : sweeps.shared_border, slide, nest);
+  return true;
+}
+
+void pool_columns(const Job& job, const StridedSweeps& sweeps, const Box<2>& box) {
+  const Loop<2>& down = box.taps[1];
+  if (box.taps[0].count == 1 && down.count == 3 &&
+      box.outputs[1].step[kLarge] == 2 * down.step[kLarge] && slide_down(job, sweeps, box)) {
+    return;
+  }
+  const bool vectors = box.outputs[2].count >= sweeps.shared.lanes;
   Int hops[kMostListedTaps];
-  Taps taps{.input = job.input, .output = job.output, .scaling = scale};
+  Taps taps{.input = job.input,
+            .output = job.output,
+            .scaling = scaling(job.problem, box.real_taps(), box.divisor())};
   list_taps(taps, box.taps[0], down, vectors ? Loop<2>{} : box.taps[2], hops);
-  cover(vectors ? sweeps.for_rows(across, stride) : sweeps.border, taps, nest);
+  cover(vectors ? sweeps.for_rows(box.taps[2].count, job.problem.axes[2].stride) : sweeps.border,
+        taps, along_pixels(job.problem, box));
 }
 
 bool compute(const Job& job) {

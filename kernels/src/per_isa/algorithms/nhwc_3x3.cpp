@@ -13,13 +13,13 @@ namespace {
 template <class R>
 NEONPOOL_FLATTEN void sweep_dense_pixels(const Walk<2>& walk, const Slide& slide) {
   if (slide.along != kVectorBytes) return sweep_sliding<R, Packed<1>, Packed<1>, 3, 2>(walk, slide);
-  const R reducer(slide.scaling);
+  R reducer(slide.scaling);
   const Int step = slide.output_step;
   for_each_line(walk, [&](Offsets<2> at) {
     for (Int i = walk.inner.count; i > 0; --i, at = at + walk.inner.step) {
       const In first = slide.input + at[kLarge];
       Out out = slide.output + at[kSmall];
-      auto carried = Sections<R, Packed<1>, 3>(reducer, {}, first, slide.across, 0).next();
+      auto carried = Sections<Packed<1>, 3>({}, first, slide.across, 0).next(reducer);
       const auto emit = [&](auto sections, int first_new) {
         auto two = R::merge(carried, slice<kGrowth<R>>(sections, first_new * kGrowth<R>));
         carried = slice<kGrowth<R>>(sections, (first_new + 1) * kGrowth<R>);
@@ -27,12 +27,12 @@ NEONPOOL_FLATTEN void sweep_dense_pixels(const Walk<2>& walk, const Slide& slide
       };
       In rest = first + kVectorBytes;
       if (slide.count % 2 != 0) {
-        emit(Sections<R, Packed<2>, 3>(reducer, {}, rest, slide.across, 0).next(), 0);
+        emit(Sections<Packed<2>, 3>({}, rest, slide.across, 0).next(reducer), 0);
         rest += 2 * kVectorBytes;
       }
-      Sections<R, Packed<4>, 3> fours(reducer, {}, rest, slide.across, 4 * kVectorBytes);
+      Sections<Packed<4>, 3> fours({}, rest, slide.across, 4 * kVectorBytes);
       for (Int left = slide.count / 2; left != 0; --left) {
-        auto sections = fours.next();
+        auto sections = fours.next(reducer);
         emit(sections, 0);
         emit(sections, 2);
       }
@@ -57,6 +57,31 @@ constexpr Sweeps<Slide> kSweeps = [] {
   return sweeps;
 }();
 
+/// For the borders of 3x3 windows at stride 1, whose sections have two taps.
+template <class R, int U>
+constexpr auto kSideSweep = sweep_sliding<R, Packed<U>, Packed<U>, 2, 1>;
+
+/// Returns false if the box is no such border, or has too few channels for that to pay.
+bool slide_along_border(const Job& job, const Box<2>& box) {
+  const Problem& p = job.problem;
+  const int a = box.taps[2].count == 3 ? 2 : 1;
+  if (box.real_taps() != 6 || box.outputs[a].count < kTuning.shortest_inner_loop ||
+      p.axes[a].stride != 1)
+    return false;
+  return with_reducer(p, [&]<class R>() {
+    if constexpr (kFavoured<R>) {
+      constexpr int kBlock = block_for<R>(2);
+      constexpr Int kWidth = kBlock * kLanes<typename R::T>;
+      static constexpr Sweeps<Slide> kSide =
+          without_blocks(kWidth, kSideSweep<Unordered<R>, kBlock>);
+      if (box.channels.count < kWidth) return false;
+      slide_box(job, box, kSide, a);
+      return true;
+    }
+    return false;
+  });
+}
+
 /// How many sections apart windows start along an axis: 1, 2, or 0 if they share none that way.
 /// With dilation d at stride 1, every d-th window forms such a series.
 int advance(const Axis& axis) {
@@ -73,8 +98,8 @@ bool compute(const Job& job) {
                          p.channels % (sweeps.block * sweeps.lanes) != 0 &&
                          p.input.spatial[2] == p.channels && p.output.spatial[2] == p.channels;
   for_each_real_box(job, [&](const Box<2>& box) {
-    if (box.real_taps() < p.taps()) return pool_directly(job, box);
-    slide_box(job, box, sweeps, downwards ? 1 : 2);
+    if (box.real_taps() == p.taps()) return slide_box(job, box, sweeps, downwards ? 1 : 2);
+    if (!slide_along_border(job, box)) pool_directly(job, box);
   });
   return true;
 }
