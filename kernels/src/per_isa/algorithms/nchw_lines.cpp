@@ -14,11 +14,12 @@ struct Lines {
   Int row_step = 0, plane_step = 0;
 };
 
-/// Each takes `count` windows that lie `gap` apart. Between them, a window is a vector of sums.
-/// They are two functions so that the first has all the registers.
+/// `sum` takes `count` windows that lie `gap` apart, and leaves a vector or two for each four.
+/// `finish` writes whole vectors of results, and may write them over those sums. They are two
+/// functions so that the first has all the registers.
 struct LineSteps {
   void (*sum)(const Lines& lines, In from, Int gap, Int count, Out sums);
-  void (*finish)(const Lines& lines, Out sums, Int count, Out to, Int gap);
+  void (*finish)(const Lines& lines, Out sums, Int count, Out to);
 };
 
 /// The starts of four windows.
@@ -38,6 +39,8 @@ class LineSums {
   using Sums = Vecs<typename Whole::A, 4>;
   using Partials = Vecs<typename R::A, 4>;
   static constexpr int kWidth = kLanes<T>;
+  /// The registers in which the sums of four windows wait for `finish`.
+  static constexpr int kKept = max(4 / kLanes<typename Whole::A>, 1);
   static constexpr bool kAddsBytes = R::kOp == Op::avg && sizeof(T) == 1;
   /// The most vectors whose sum fits in one register of partial sums.
   static constexpr Int kChunk =
@@ -45,36 +48,30 @@ class LineSums {
 
  public:
   NEONPOOL_FLATTEN static void sum(const Lines& lines, In from, Int gap, Int count, Out sums) {
-    const LineSums self(lines);
+    LineSums self(lines);
     Four four;
     NEONPOOL_UNROLL
     for (int j = 0; j < 4; ++j) four.at[j] = from + min(j, count - 1) * gap;
-    while (true) {
-      store_each(sums, self.sum_four(four));
-      sums += 4 * kVectorBytes;
-      if ((count -= 4) >= 4) [[likely]] {
-        NEONPOOL_UNROLL
-        for (In& at : four.at) at += 4 * gap;
+    for (Int at = 0; true; at += 4 * gap) {
+      store_step(sums, kKept * kVectorBytes, across_lanes<kKept>(self.sum_four(four, at)));
+      if ((count -= 4) >= 4) [[likely]]
         continue;
-      }
       if (count <= 0) return;
       // Those that fill the last four repeat the last window.
       NEONPOOL_UNROLL
-      for (int j = 0; j < 4; ++j) four.at[j] += min(4, count + 3 - j) * gap;
+      for (int j = 1; j < 4; ++j) four.at[j] = four.at[0] + min(j, count - 1) * gap;
     }
   }
 
-  NEONPOOL_FLATTEN static void finish(const Lines& lines, Out sums, Int count, Out to, Int gap) {
-    const Whole whole(lines.scaling);
-    for (Int w = (count + 3) & ~3; w % kWidth != 0; w += 4)
-      store_each(sums + w * kVectorBytes, Sums{});
-    In from = sums;
-    const auto next = [&] {
-      const auto each_window = load_step<typename Whole::A, kWidth>(from, kWidth * kVectorBytes);
-      return whole.finish(across_lanes(each_window));
-    };
-    for (; count > 0; count -= kWidth, to += kWidth * gap)
-      scatter(to, gap, min(count, kWidth), next());
+  NEONPOOL_FLATTEN static void finish(const Lines& lines, Out sums, Int count, Out to) {
+    Whole whole(lines.scaling);
+    for (Int fours = ceil_div(count, 4); fours % (kWidth / 4) != 0; ++fours)
+      store_each(sums + fours * kKept * kVectorBytes, Vecs<T, kKept>{});
+    constexpr int kAll = kWidth / 4 * kKept;
+    for (In from = sums; count > 0; count -= kWidth) {
+      auto fours = load_step<typename Whole::A, kAll>(from, kAll * kVectorBytes);
+      store_step(to, kVectorBytes, whole.finish(across_lanes<kGrowth<Whole>>(fours)));
+    }
   }
 
  private:
@@ -91,13 +88,13 @@ class LineSums {
                                     : greater(lane, splat<S>(kWidth - 1 - tail));
   }
 
-  /// From a register for each window to a lane for each.
-  template <class X>
+  /// Merges the neighbouring lanes of each window until N registers are left.
+  template <int N, class X>
   NEONPOOL_INLINE static auto across_lanes(X x) {
-    if constexpr (X::kCount == kGrowth<Whole>) {
+    if constexpr (X::kCount == N) {
       return x;
     } else {
-      return across_lanes(merge_pairs<Whole>(x));
+      return across_lanes<N>(merge_pairs<Whole>(x));
     }
   }
 
@@ -151,20 +148,28 @@ class LineSums {
       }
       at += (vectors & ~3) * kVectorBytes;
     }
-    for (; at != end; at += kVectorBytes)
+    const auto add_one = [&] {
       partials = with_each(partials, [&](int j) { return load_each<T, 1>(four.at[j], at); });
+      at += kVectorBytes;
+    };
+    if constexpr (kLight<R>) {
+      if ((vectors & 2) != 0) add_one(), add_one();
+      if ((vectors & 1) != 0) add_one();
+    } else {
+      while (at != end) add_one();
+    }
     return partials;
   }
 
-  /// All the lines of four windows.
-  NEONPOOL_INLINE Sums sum_four(Four four) const {
+  /// All the lines of four windows, the first of which lies `line` bytes on.
+  NEONPOOL_INLINE Sums sum_four(Four four, Int line) const {
     const Int vectors = (bytes_ - 1) / kVectorBytes;
-    Partials partials = each(ends_of(four, 0));
+    Partials partials = each(ends_of(four, line));
     Sums sums{};
-    for (Int line = 0, done = 1, row = 0, room = kChunk;; ++done) {
+    for (Int left = lines_.count - 1, row = 0, room = kChunk;; --left) {
       if constexpr (std::is_same_v<R, Whole>) {
         partials = with_vectors(partials, four, line, vectors);
-        if (lines_.count == done) [[likely]]
+        if (left == 0) [[likely]]
           return partials;
       } else {
         Int added = 0;
@@ -172,11 +177,11 @@ class LineSums {
           const Int now = min(vectors - added, room);
           partials = with_vectors(partials, four, line + added * kVectorBytes, now);
           added += now;
-          if ((room -= now + 1) > 0 && done < lines_.count) break;
+          if ((room -= now + 1) > 0 && left > 0) break;
           sums = sums + total(std::exchange(partials, {}));
           room = kChunk;
         } while (added < vectors);
-        if (done == lines_.count) return sums;
+        if (left == 0) return sums;
       }
       line += lines_.row_step;
       if (++row == lines_.rows) line += lines_.plane_step - std::exchange(row, 0) * lines_.row_step;
@@ -193,12 +198,17 @@ class LineSums {
 
 void pool_windows(const Job& job, const LineSteps& steps, const Lines& lines, Offsets<2> at,
                   const Loop<2>& windows) {
-  constexpr Int kBatch = 64;
-  std::byte sums[kBatch * kVectorBytes];
+  constexpr Int kBatch = 128;
+  const Int size = job.problem.element_bytes, gap = windows.step[kSmall];
+  std::byte sums[kBatch * kVectorBytes / 2];
   for (Int left = windows.count; left > 0; left -= kBatch, at = at + windows.step * kBatch) {
     const Int count = min(left, kBatch);
     steps.sum(lines, job.input + at[kLarge], windows.step[kLarge], count, sums);
-    steps.finish(lines, sums, count, job.output + at[kSmall], windows.step[kSmall]);
+    const Out output = job.output + at[kSmall];
+    const bool direct = gap == size && count * size % kVectorBytes == 0;
+    steps.finish(lines, sums, count, direct ? output : sums);
+    for (Int i = 0; !direct && i < count; ++i)
+      copy_short<2>(output + i * gap, sums + i * size, size);
   }
 }
 

@@ -15,6 +15,8 @@ struct Passes {
   Int partial_bytes;
   Sweeps<Taps> down, along;
   Sweep down_short;
+  /// For a pixel whose partial results fill at most one of several registers. May be null.
+  Sweep along_few;
   /// For one-element pixels at strides 2, 3 and 4. May be null.
   Sweep strided[3];
 };
@@ -26,12 +28,28 @@ constexpr Sweep strided_sweep() {
   return nullptr;
 }
 
+/// Only the first register of partial results.
+struct FirstPartials : Access {
+  template <class R>
+  NEONPOOL_INLINE auto fetch(const R& /*reducer*/, In& from, Int step) const {
+    return load_step<typename R::A, 1>(from, step);
+  }
+};
+
+template <class R>
+constexpr Sweep few_sweep() {
+  if constexpr (kTuning.unrolls && kGrowth<R> > 1 && sizeof(typename R::A) < 8)
+    return sweep_listed<FewLanes<R>, FirstPartials, Packed<1>>;
+  return nullptr;
+}
+
 template <class R>
 constexpr Passes kPasses{
     .partial_bytes = sizeof(typename R::A),
     .down = kTapSweeps<FirstPass<R>, false, 2, 3>,
     .along = kTapSweeps<SecondPass<R>, true, 2, 3>,
     .down_short = sweep_listed<FirstPass<R>, Short, Packed<1>>,
+    .along_few = few_sweep<R>(),
     .strided = {strided_sweep<R, 2>(), strided_sweep<R, 3>(), strided_sweep<R, 4>()},
 };
 
@@ -160,6 +178,8 @@ class TilePasses {
                            .step = pixels.step * vector_lanes_};
       return passes_.strided[stride - 2]({.inner = across, .middle = rows}, taps);
     }
+    if (lanes.count * passes_.partial_bytes <= kVectorBytes && passes_.along_few != nullptr)
+      return passes_.along_few({.inner = pixels, .middle = rows}, taps);
     if (lanes.count < vector_lanes_) lanes.count = vector_lanes_;
     cover(passes_.along, taps, Nest<2>{.lanes = lanes, .loops = {pixels, rows}});
   }
