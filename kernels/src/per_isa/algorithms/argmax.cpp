@@ -29,33 +29,46 @@ class Argmax {
   static constexpr int kWords = U * 4 / sizeof(T);
 
  public:
-  /// Any window and any values.
-  NEONPOOL_FLATTEN static void sweep_carefully(const Walk<4>& walk, const IndexedTaps& pattern) {
+  /// Any window: its taps are numbered anew in each run along a row. With kCareful, any values too.
+  template <bool kCareful>
+  NEONPOOL_FLATTEN static void sweep_runs(const Walk<4>& walk, const IndexedTaps& pattern) {
+    constexpr Int kRun = kMostNumberedTaps - 1;  // Number 0 is for none.
     Loop<4> across = pattern.taps[2];
+    const auto next_tap = [&](In& tap, Int step) {
+      if constexpr (kFrom == Spacing::gathered) {
+        return lift(gather<T>(std::exchange(tap, tap + step), walk.gap[kLarge], walk.lanes));
+      } else {
+        return fetch(tap, step);
+      }
+    };
+    Highest highest{};
     for_each_block(walk, pattern, [&](In& window, Int step, const Corner& corner) {
-      const In first = std::exchange(window, window + step);
-      const auto at = [&](Int offset) {
-        In tap = first + offset;
-        if constexpr (kFrom == Spacing::gathered) {
-          return lift(gather<T>(tap, walk.gap[kLarge], walk.lanes));
-        } else {
-          return fetch(tap, 0);
-        }
-      };
-      Maximum maximum{.best = at(0)};
-      Int skip = 1;  // The very first tap is already there.
+      const In first = window;
+      Values best = next_tap(window, step);
+      Vecs<u32, kWords> label{};
       Walk<4> rows{.middle = pattern.taps[1], .outer = pattern.taps[0]};
       for_each_line(rows, [&](Offsets<4> row) {
-        for (Int x = std::exchange(skip, 0); x < across.count; ++x) {
-          Offsets<4> tap = row + across.step * x;
-          Values before = std::exchange(maximum.best, R::merge(maximum.best, at(tap[kLarge])));
-          Mask<T, U> keep = same_bits(maximum.best, before);
-          if constexpr (R::kNative) keep = keep | R::is_nan(before);
-          maximum.label = select(widen<s32>(keep), maximum.label, splat<u32>(tap[kLabel]));
+        In tap = first + row[kLarge];
+        for (Int x = 0; x < across.count; x += kRun) {
+          Vecs<Number, U> winner{};
+          Vecs<Number, 1> number{};
+          for (Int left = min(across.count - x, kRun); left != 0; --left) {
+            Values before = std::exchange(best, R::merge(best, next_tap(tap, across.step[kLarge])));
+            Mask<T, U> keep = same_bits(best, before);
+            if constexpr (kCareful && R::kNative) keep = keep | R::is_nan(before);
+            number = number + splat<Number>(1);
+            winner = select(keep, winner, number);
+          }
+          Vecs<u32, kWords> won = to_words(winner);
+          label = select(same_bits(won, splat<u32>(0)), label,
+                         won * splat<u32>(across.step[kLabel]) +
+                             splat<u32>(row[kLabel] + (x - 1) * across.step[kLabel]));
         }
       });
-      return Maximum{.best = maximum.best, .label = corner + maximum.label};
+      if constexpr (!kCareful) highest = R::merge(highest, collapse<R>(best));
+      return Maximum{.best = best, .label = corner + label};
     });
+    if constexpr (!kCareful) report_nan(highest, pattern);
   }
 
   /// At most kMostNumberedTaps taps. A tap wins if it changes the bits of the maximum.
@@ -95,7 +108,7 @@ class Argmax {
         take(b);
       }
       if constexpr (R::kNative) highest = R::merge(highest, collapse<R>(best));
-      return Maximum{.best = best, .label = corner + pattern.labels.of_numbers(widen<u32>(winner))};
+      return Maximum{.best = best, .label = corner + pattern.labels.of_numbers(to_words(winner))};
     });
     report_nan(highest, given);
   }
@@ -133,6 +146,15 @@ class Argmax {
         const auto of = [&](u32 label) {
           return splat<Number>(static_cast<Number>(label >> shift));
         };
+#if NEONPOOL_NEON
+        if constexpr (sizeof(T) == 1) {
+          const auto byte = [&](u32 label) { return label >> shift & UINT8_MAX; };
+          const Picked table =
+              Picked(splat<u32>(byte(second) << 8 | byte(third) << 16 | byte(fourth) << 24).v[0]);
+          auto number = select(upper, of(1 << shift), of(3 << shift)) + as<u8>(left);
+          return make<u8, U>([&](int i) { return native::look_up(table, number.v[i]); });
+        }
+#endif
         auto column = select(left, of(0), of(second));
         if (shift == 0) return column + select(upper, of(0), of(third));  // No carry comes in.
         return select(upper, column, select(left, of(0), of(fourth) - of(third)) + of(third));
@@ -145,7 +167,7 @@ class Argmax {
         }
       };
       if (!corner.any && fourth <= UINT8_MAX)
-        return Maximum{.best = best, .label = widen<u32>(piece(0))};
+        return Maximum{.best = best, .label = to_words(piece(0))};
       Vecs<u32, kWords> label = corner.lanes + half(0) + splat<u32>(corner.first);
       if (fourth > UINT16_MAX) [[unlikely]] {
         label = label + (half(16) << 16);
@@ -175,6 +197,19 @@ class Argmax {
   };
 
   NEONPOOL_INLINE static Values lift(Vecs<T, U> x) { return R::lift_with_one_nan(x); }
+
+  /// NEON widens on one of its pipes only, and in two steps.
+  NEONPOOL_INLINE static Vecs<u32, kWords> to_words(Vecs<Number, U> x) {
+#if NEONPOOL_NEON
+    if constexpr (sizeof(T) == 1) {
+      return make<u32, kWords>([&](int i) {
+        const Vecs<u32, 1> order = iota<u32>() + splat<u32>(~u32{UINT8_MAX} + i % 4 * kLanes<u32>);
+        return native::look_up(x.v[i / 4], Vec<u8>(order.v[0]));
+      });
+    }
+#endif
+    return widen<u32>(x);
+  }
 
   /// A native float max may change a NaN's bits, which misleads the fast loops.
   NEONPOOL_INLINE static void report_nan([[maybe_unused]] Highest highest,
@@ -252,7 +287,7 @@ struct FastSweeps {
 
 struct ArgmaxSweeps {
   FastSweeps packed, alternate;
-  Sweeps<IndexedTaps, 4> careful, gathered, narrow, lone;
+  Sweeps<IndexedTaps, 4> runs, careful, gathered, narrow, lone;
 };
 
 template <Type kType, Spacing kFrom, int U, int P = 1>
@@ -282,10 +317,15 @@ constexpr ArgmaxSweeps kSweeps = [] {
   ArgmaxSweeps sweeps{
       .packed = kFastSweeps<kType, Spacing::packed, kPackedBlock>,
       .alternate = kFastSweeps<kType, Spacing::alternate, kAlternateBlock, P>,
-      .careful = without_blocks(kWidth, Argmax<kType, Spacing::packed, 1>::sweep_carefully),
-      .gathered = without_blocks(kWidth, Argmax<kType, Spacing::gathered, 1>::sweep_carefully),
+      .careful =
+          without_blocks(kWidth, Argmax<kType, Spacing::packed, 1>::template sweep_runs<true>),
+      .gathered =
+          without_blocks(kWidth, Argmax<kType, Spacing::gathered, 1>::template sweep_runs<true>),
   };
+  sweeps.runs = sweeps.careful;
   if constexpr (kTuning.unrolls) {
+    sweeps.runs.block = kPackedBlock;
+    sweeps.runs.blocks = Argmax<kType, Spacing::packed, kPackedBlock>::template sweep_runs<false>;
     sweeps.narrow = without_blocks(kWidth, Argmax<kType, Spacing::narrow, 1>::sweep_listed);
     sweeps.lone = without_blocks(1, Argmax<kType, Spacing::lone, 1>::sweep_listed);
   } else {
@@ -324,8 +364,11 @@ Work<IndexedTaps, 4> argmax_work(const Job& job, Box<4> box, Int* hops) {
   const Int together =
       step[kLarge] == size && step[kSmall] == size && step[kIndex] == 4 ? nest.lanes.count : 1;
   const bool packed = together >= lanes_of(p);
-  if (hops == nullptr) {
-    return {packed ? sweeps.careful : sweeps.gathered, pattern, packed ? nest : along_longest(box)};
+  if (hops == nullptr || box.real_taps() > kMostNumberedTaps) {
+    auto& [planes, rows, line] = pattern.taps;
+    if (line.absorb(rows)) line.absorb(planes);
+    if (!packed) return {sweeps.gathered, pattern, along_longest(box)};
+    return {hops == nullptr ? sweeps.careful : sweeps.runs, pattern, nest};
   }
 
   pattern.end = list_hops(box.taps[0], box.taps[1], box.taps[2], hops);
@@ -353,7 +396,7 @@ void pool_with_indices(const Job& job, const Box<4>& box) {
     cover_any(work.sweeps, work.pattern, work.nest);
   };
   Int hops[kMostNumberedTaps];
-  pool(box.real_taps() <= kMostNumberedTaps ? hops : nullptr);
+  pool(hops);
   if (met_nan) pool(nullptr);
 }
 

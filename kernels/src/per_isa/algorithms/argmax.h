@@ -17,8 +17,8 @@ struct IndexedTaps {
   bool* met_nan;
 };
 
-/// The fastest loops for a box. They list its taps in `hops`, and a NaN can mislead them.
-/// With null for `hops` they are slower, and right for any values.
+/// The fastest loops for a box. They list its taps in `hops`, up to kMostNumberedTaps, and a NaN
+/// can mislead them. With null for `hops` they are slower, and right for any values.
 Work<IndexedTaps, 4> argmax_work(const Job& job, Box<4> box, Int* hops);
 
 void pool_with_indices(const Job& job, const Box<4>& box);
