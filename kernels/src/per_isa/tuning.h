@@ -117,6 +117,8 @@ struct Tuning {
   /// Neighbouring bands transpose the rows that they share again. A window may be this many bands
   /// high before that costs too much.
   Int packed_bands_per_window = 3;
+  /// Vectors of so many lanes need not all have a plane of their own.
+  Int packed_many_lanes = 8;
   /// With channels last, a window and a stride longer than this leave few pixels to pool singly.
   Int packed_window_bytes = 24;
 

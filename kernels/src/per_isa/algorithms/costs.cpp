@@ -84,7 +84,7 @@ double argmax_cost(const Problem& p) {
 }
 
 double packed_argmax_cost(const Problem& p, Int channels) {
-  const double lanes = real(lanes_of(p));
+  const double lanes = real(min(lanes_of(p), channels));
   // With flat indices, a last group that overlaps finds its boxes again.
   const double rounds = p.indices == Indices::flat && p.channels % lanes_of(p) != 0 ? 2 : 1;
   return count_of(p, &Axis::out) * ((5 * mean_taps(p) + 4) / lanes + 5 / real(kLanes<u32>)) +
@@ -110,9 +110,10 @@ double two_pass_cost(const Problem& p) {
   const Axis& width = p.axes[2];
   const auto [channels, overlap] = packing_of(p);
   const bool packed = channels > 0;
-  const double lanes = real(lanes_of(p)), together = packed ? real(channels) : pixel_of(p);
+  const double lanes = real(packed ? min(lanes_of(p), channels) : lanes_of(p));
+  const double together = packed ? real(channels) : pixel_of(p);
   if (packed && p.op == Op::max && p.taps() >= kTuning.scan_least_taps && width.stride == 1 &&
-      p.axes[1].stride == 1 && !width.adaptive) {
+      p.axes[1].stride == 1 && p.axes[0].kernel == 1 && !width.adaptive) {
     return count_of(p, &Axis::out) * (8 + 10 * overlap) / lanes;  // With nhwc_scan.
   }
   const bool bytes = p.element_bytes == 1 && p.op == Op::avg;

@@ -82,7 +82,7 @@ void pool_transposed(Job job, int band_axis, Int rows) {
   }
 }
 
-/// T is a unit. The last group overlaps the planes before it.
+/// T is a unit. The last group overlaps the planes before it, and a lone short one its own.
 template <class T>
 void pool_groups(const Job& job, Range planes) {
   const Problem& p = job.problem;
@@ -90,8 +90,9 @@ void pool_groups(const Job& job, Range planes) {
   const Range rows = job.tile.spatial[a], read = input_range(p.axes[a], rows);
   if (read.size() <= 0) return;
   const Int groups = ceil_div(planes.size(), kLanes<T>), size = p.element_bytes;
+  const Int missing = max(kLanes<T> - planes.size(), 0);
   const auto first_plane = [&](Int group) {
-    return min(planes.begin + group * kLanes<T>, planes.end - kLanes<T>);
+    return min(planes.begin + group * kLanes<T>, planes.end + missing - kLanes<T>);
   };
   const Int in_row = row_units(p, &Axis::extent), out_row = row_units(p, &Axis::out);
   Problem inner = transposed(p, groups, rows.size());
@@ -102,10 +103,14 @@ void pool_groups(const Job& job, Range planes) {
   };
   const Int lanes = inner.channels / pixel_units(p), pitch = lanes * size,
             unit = groups * kVectorBytes;
-  const Planes in{
-      .count = read.size() * in_row, .gap = plane_step(p, p.input) * size, .pitch = pitch};
-  const Planes out{
-      .count = rows.size() * out_row, .gap = plane_step(p, p.output) * size, .pitch = pitch};
+  const Planes in{.count = read.size() * in_row,
+                  .gap = plane_step(p, p.input) * size,
+                  .pitch = pitch,
+                  .missing = missing};
+  const Planes out{.count = rows.size() * out_row,
+                   .gap = plane_step(p, p.output) * size,
+                   .pitch = pitch,
+                   .missing = missing};
   const Out inputs = job.workspace, outputs = inputs + input_band(p, rows.size()) * unit,
             indices = outputs + output_band(p, rows.size()) * unit;
 
@@ -128,9 +133,13 @@ void pool_groups(const Job& job, Range planes) {
                          job.output + first_plane(g) * out.gap + rows.begin * out_row * sizeof(T));
   }
   if (!kBuiltIndices || p.indices == Indices::none) return;
-  const Planes words{.count = out.count, .gap = plane_step(p, p.index) * 4, .pitch = lanes * 4};
+  const Planes words{.count = out.count,
+                     .gap = plane_step(p, p.index) * 4,
+                     .pitch = lanes * 4,
+                     .missing = sizeof(T) == 4 ? missing : 0};
   for (Int c = 0; c < lanes; c += kLanes<u32>) {
-    const Int plane = first_plane(c / kLanes<T>) + c % kLanes<T>;
+    const Int lane = c % kLanes<T>;
+    const Int plane = first_plane(c / kLanes<T>) + lane - (lane < kLanes<T> / 2 ? 0 : missing);
     Transpose<u32>::unpack(indices + c * 4, words,
                            job.output_indices + plane * words.gap + rows.begin * out_row * 4);
   }
@@ -167,10 +176,16 @@ bool has_wasteful_pixels(const Problem& p) {
              kTuning.packed_window_bytes / p.element_bytes;
 }
 
+/// Just over half of many lanes are still worth it. Flat indices must grow evenly with the lane.
+Int least_planes(const Problem& p) {
+  const Int lanes = unit_lanes(p);
+  return lanes < kTuning.packed_many_lanes || p.indices == Indices::flat ? lanes : lanes / 2 + 1;
+}
+
 [[gnu::cold]] bool supports(const Problem& p) {
   const Axis &height = p.axes[band_axis(p)], &width = p.axes[2];
   const bool indexed = p.indices != Indices::none;
-  if (!(has_pixel_lanes(p) || has_wasteful_pixels(p)) || planes_of(p) < unit_lanes(p) ||
+  if (!(has_pixel_lanes(p) || has_wasteful_pixels(p)) || planes_of(p) < least_planes(p) ||
       !has_whole_planes(p, p.input, &Axis::extent) || !has_whole_planes(p, p.output, &Axis::out) ||
       (indexed && !has_whole_planes(p, p.index, &Axis::out))) {
     return false;

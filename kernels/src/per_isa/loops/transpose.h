@@ -8,6 +8,9 @@ namespace neonpool::detail::NEONPOOL_ISA {
 /// `count` elements of each plane. Planes lie `gap` bytes apart, and transposed pixels `pitch`.
 struct Planes {
   Int count, gap, pitch;
+  /// The planes that are lacking to fill a vector. Its upper half then repeats so many of the
+  /// lower.
+  Int missing = 0;
 };
 
 /// Moves squares of lanes. Planes shorter than a vector take a whole square of pixels all the same.
@@ -19,14 +22,15 @@ class Transpose {
     if (planes.count < kWidth) {
       std::memset(square, 0, sizeof(square));
       const Int gap = staged_gap(planes);
-      copy_rows(from, planes.gap, square, gap, planes.count);
+      copy_rows(from, rows_of(planes), square, {gap}, planes.count);
       from = square;
       planes = {.count = kWidth, .gap = gap, .pitch = planes.pitch};
     }
     if (!interleaves(planes))
-      return move(from, {sizeof(T), planes.gap}, to, {planes.pitch, planes.pitch}, planes.count);
+      return move(from, {sizeof(T), rows_of(planes)}, to, {planes.pitch, {planes.pitch}},
+                  planes.count);
     for_each_square(from, sizeof(T), to, kVectorBytes, planes.count, [&](In rows, Out pixels) {
-      Square x = load_rows(rows, planes.gap);
+      Square x = load_rows(rows, rows_of(planes));
       NEONPOOL_UNROLL
       for (int n = kWays; n < kWidth; n *= 2)
         x = zip(slice<kWidth / 2>(x, 0), slice<kWidth / 2>(x, kWidth / 2));
@@ -39,22 +43,35 @@ class Transpose {
   }
 
   [[gnu::noinline]] NEONPOOL_FLATTEN static void unpack(In from, Planes planes, Out to) {
-    if (planes.count == 1) return scatter(to, planes.gap, kWidth, load<T, 1>(from));
+    if (planes.count == 1 && planes.missing == 0)
+      return scatter(to, planes.gap, kWidth, load<T, 1>(from));
     if (planes.count >= kWidth) return unpack_squares(from, planes, to);
     std::byte square[kWidth * kVectorBytes];
     const Int gap = staged_gap(planes);
     unpack_squares(from, {.count = kWidth, .gap = gap, .pitch = planes.pitch}, square);
-    copy_rows(square, gap, to, planes.gap, planes.count);
+    copy_rows(square, {gap}, to, rows_of(planes), planes.count);
   }
 
  private:
   static constexpr int kWidth = kLanes<T>;
   static constexpr int kWays = min(kWidth, 4), kRest = kWidth / kWays;
+  /// Squares of four lanes are written two at a time, so that each store has two registers.
+  static constexpr int kSquares = kWidth == 4 ? 2 : 1;
   using Square = Vecs<T, kWidth>;
 
-  /// The bytes from one pixel to the next, and from one row of a square to the next.
+  /// Where the rows of a square lie.
+  struct Rows {
+    Int gap, overlap = 0;
+
+    NEONPOOL_INLINE Int at(int row) const { return row * gap - (row < kWidth / 2 ? 0 : overlap); }
+  };
+  NEONPOOL_INLINE static Rows rows_of(const Planes& planes) {
+    return {.gap = planes.gap, .overlap = planes.missing * planes.gap};
+  }
+
   struct Steps {
-    Int pixel, row;
+    Int pixel;  ///< The bytes from one to the next.
+    Rows rows;
   };
 
   /// Whether an interleaving store or load can do the last two of a square's perfect shuffles.
@@ -63,65 +80,82 @@ class Transpose {
   }
 
   [[gnu::noinline]] NEONPOOL_FLATTEN static void unpack_squares(In from, Planes planes, Out to) {
-    if (!interleaves(planes))
-      return move(from, {planes.pitch, planes.pitch}, to, {sizeof(T), planes.gap}, planes.count);
-    for_each_square(from, kVectorBytes, to, sizeof(T), planes.count, [&](In pixels, Out rows) {
-      Square x;
-      NEONPOOL_UNROLL
-      for (int i = 0; i < kRest; ++i) {
-        Vecs<T, kWays> split = load_split<T, kWays>(pixels + i * kWays * kVectorBytes);
-        NEONPOOL_UNROLL
-        for (int j = 0; j < kWays; ++j) x.v[i + j * kRest] = split.v[j];
-      }
-      NEONPOOL_UNROLL
-      for (int n = kWays; n < kWidth; n *= 2) x = join(alternate<0>(x), alternate<1>(x));
-      store_rows(rows, planes.gap, x);
-    });
+    if (!interleaves(planes) || planes.count < kSquares * kWidth)
+      return move(from, {planes.pitch, {planes.pitch}}, to, {sizeof(T), rows_of(planes)},
+                  planes.count);
+    for_each_square<kSquares>(
+        from, kVectorBytes, to, sizeof(T), planes.count, [&](In pixels, Out rows) {
+          auto x = load_unzipped<kRest>(pixels);
+          if constexpr (kSquares == 1) return store_rows(rows, rows_of(planes), x);
+          auto next = load_unzipped<kRest>(pixels);
+          NEONPOOL_UNROLL
+          for (int i = 0; i < kWidth; ++i) {
+            Out row = rows + rows_of(planes).at(i);
+            asm("" : "+r"(row));  // Or GCC addresses the two apart, and cannot pair them.
+            store_each(row, join(slice<1>(x, i), slice<1>(next, i)));
+          }
+        });
+  }
+
+  /// Register i gets every element of so many interleaving loads whose number leaves the remainder
+  /// i.
+  template <int kLoads>
+  NEONPOOL_INLINE static Vecs<T, kLoads * kWays> load_unzipped(In& from) {
+    if constexpr (kLoads == 1) {
+      return load_split_step<T, kWays>(from, kWays * kVectorBytes);
+    } else {
+      auto front = load_unzipped<kLoads / 2>(from), back = load_unzipped<kLoads / 2>(from);
+      auto pairs =
+          make<T, kLoads * kWays>([&](int i) { return (i % 2 == 0 ? front : back).v[i / 2]; });
+      return join(alternate<0>(pairs), alternate<1>(pairs));
+    }
   }
 
   /// Short planes that follow one another are staged alike. Each row of a square then spills into
   /// the next ones, which are written later.
   NEONPOOL_INLINE static Int staged_gap(const Planes& planes) {
-    return planes.gap == planes.count * Int{sizeof(T)} ? planes.gap : kVectorBytes;
+    return planes.missing == 0 && planes.gap == planes.count * Int{sizeof(T)} ? planes.gap
+                                                                              : kVectorBytes;
   }
 
-  NEONPOOL_INLINE static Square load_rows(In from, Int gap) {
-    return make<T, kWidth>([&](int i) { return load<T, 1>(from + i * gap).v[0]; });
+  NEONPOOL_INLINE static Square load_rows(In from, Rows rows) {
+    return make<T, kWidth>([&](int i) { return load<T, 1>(from + rows.at(i)).v[0]; });
   }
-  NEONPOOL_INLINE static void store_rows(Out to, Int gap, Square x) {
+  NEONPOOL_INLINE static void store_rows(Out to, Rows rows, Square x) {
     NEONPOOL_UNROLL
-    for (int i = 0; i < kWidth; ++i) store(to + i * gap, slice<1>(x, i));
+    for (int i = 0; i < kWidth; ++i) store(to + rows.at(i), slice<1>(x, i));
   }
 
-  [[gnu::noinline]] NEONPOOL_FLATTEN static void copy_rows(In from, Int from_row, Out to,
-                                                           Int to_row, Int count) {
-    if (from_row == to_row && to_row == count * Int{sizeof(T)}) {
+  [[gnu::noinline]] NEONPOOL_FLATTEN static void copy_rows(In from, Rows read, Out to, Rows written,
+                                                           Int count) {
+    if (read.gap == written.gap && read.gap == count * Int{sizeof(T)}) {
       for (Int i = 0; i < count; ++i)
         store(to + i * kVectorBytes, load<T, 1>(from + i * kVectorBytes));
       return;
     }
     for (int i = 0; i < kWidth; ++i)
-      copy_short(to + i * to_row, from + i * from_row, count * sizeof(T));
+      copy_short(to + written.at(i), from + read.at(i), count * sizeof(T));
   }
 
   [[gnu::noinline]] NEONPOOL_FLATTEN static void move(In from, Steps read, Out to, Steps written,
                                                       Int count) {
     for_each_square(from, read.pixel, to, written.pixel, count, [&](In rows, Out columns) {
-      store_rows(columns, written.row, transposed(load_rows(rows, read.row)));
+      store_rows(columns, written.rows, transposed(load_rows(rows, read.rows)));
     });
   }
 
   /// Steps are the bytes of a pixel. The last square overlaps the one before it.
-  template <class F>
+  template <int kEach = 1, class F>
   NEONPOOL_INLINE static void for_each_square(In from, Int from_step, Out to, Int to_step,
                                               Int count, F visit) {
-    const Int back = -count & (kWidth - 1);
-    Int squares = count / kWidth;
+    constexpr int kPixels = kEach * kWidth;
+    const Int back = -count & (kPixels - 1);
+    Int squares = count / kPixels;
     for (int round = back > 0 ? 2 : 1; round > 0; --round, squares = 1) {
       do {
         visit(from, to);
-        from += kWidth * from_step;
-        to += kWidth * to_step;
+        from += kPixels * from_step;
+        to += kPixels * to_step;
       } while (--squares != 0);
       from -= back * from_step;
       to -= back * to_step;
