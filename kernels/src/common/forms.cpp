@@ -20,6 +20,22 @@ void add_depth(Problem& p, Int Strides::* along, Int count) {
   }
 }
 
+/// Gives up the depth axis where the height can stand for both, as in global pooling.
+void drop_depth(Problem& p) {
+  auto& [depth, height, width] = p.axes;
+  const auto is_one_window = [](const Axis& axis) {
+    return axis.out == 1 && axis.kernel == axis.extent && axis.window(0).count == axis.extent;
+  };
+  if (!is_one_window(depth) || !is_one_window(height) ||
+      p.input.spatial[0] != p.input.spatial[1] * height.extent) {
+    return;
+  }
+  const Int rows = depth.extent * height.extent;
+  height = {.extent = rows, .kernel = rows, .stride = rows};
+  depth = {};
+  p.rank = 2;
+}
+
 }  // namespace
 
 bool has_small_blocks(const Problem& p) {
@@ -66,7 +82,9 @@ Problem with_batch_merged(Problem p) {
     p.channels = std::exchange(p.batch, 1);
   } else if (p.layout == Layout::nchw && !flat && items_follow(p, &Strides::c, p.channels)) {
     p.channels *= std::exchange(p.batch, 1);
-  } else if (p.rank < 3 && p.op != Op::unpool && merges) {
+  } else if (p.op != Op::unpool && p.blocks == 1 && merges) {
+    if (p.rank == 3) drop_depth(p);
+    if (p.rank == 3) return p;
     add_depth(p, &Strides::n, std::exchange(p.batch, 1));
     p.flat.spatial[0] = 0;
   }
