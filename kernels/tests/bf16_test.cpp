@@ -37,6 +37,17 @@ TEST(Bf16, MaxOrdersEveryValue) {
   }
 }
 
+// Only f16 has a kernel of its own for this layer.
+TEST(Bf16, AnImageWithAnInfinityIsPooledAgain) {
+  const Plan plan = *Plan::create(
+      {.type = Type::bf16, .layout = Layout::nhwc, .shape = {1, 3, 200, 200}, .kernel = {2, 2}});
+  std::vector<std::uint16_t> input(count({3, 200, 200}), 0x3F80), output(count({3, 100, 100}));
+  std::vector<std::uint16_t> expected(output.size(), 0x3F80);
+  input[4] = expected[1] = 0x7F80;
+  ASSERT_TRUE(plan.run({input.data(), output.data()}));
+  EXPECT_TRUE(output == expected);
+}
+
 #if defined(__aarch64__)
 TEST(Bf16, FlushingF16LosesNoNormalNumber) {
   constexpr std::uint64_t kFz16 = 1 << 19;

@@ -90,11 +90,79 @@ TEST(Choice, WideRowsOfFewChannels) {
     Description image = sliding;
     image.type = Type::u8;
     image.layout = Layout::nhwc;
-    image.shape = {2, 3, 120, 401};
+    image.shape = {2, 2, 120, 401};
     image.stride = {2, 2};
     expect_kernel(sliding, "wide_rows");
     expect_kernel(image, "wide_rows");
   }
+}
+
+TEST(Choice, ImagesAtStrideTwo) {
+  const bool parts_channels = kernels().front().backend == Backend::neon;
+  for (const Op op : {Op::max, Op::avg}) {
+    for (const std::int64_t side : {2, 3}) {
+      expect_kernel({.op = op,
+                     .type = Type::u8,
+                     .layout = Layout::nhwc,
+                     .shape = {2, 3, 120, 401},
+                     .kernel = {side, side},
+                     .stride = {2, 2},
+                     .pad_begin = {1, 1}},
+                    parts_channels ? "nhwc_rgb" : "wide_rows");
+    }
+  }
+}
+
+// The first block of a row takes the padded column, and leaves any number of others.
+TEST(Choice, PaddedStemsOfEveryWidth) {
+  for (std::int64_t width = 124; width < 200; width += 3) {
+    expect_kernel({.type = Type::s8,
+                   .shape = {1, 5, 41, width},
+                   .kernel = {3, 3},
+                   .stride = {2, 2},
+                   .pad_begin = {1, 1},
+                   .pad_end = {1, 1}},
+                  "nchw_strided");
+  }
+}
+
+TEST(Choice, FewerPlanesThanLanes) {
+  const std::int64_t lanes = kernels().front().backend == Backend::avx2 ? 32 : 16;
+  for (const std::int64_t channels : {lanes / 2 + 1, lanes - 1}) {
+    for (const Indices indices : {Indices::none, Indices::kernel}) {
+      expect_kernel(
+          {.type = Type::u8, .shape = {1, channels, 110, 12}, .kernel = {2, 2}, .indices = indices},
+          "nchw_packed");
+    }
+  }
+}
+
+// As in PointNet. A window has more taps than a byte can number.
+TEST(Choice, IndicesOfLongWindowsOnManyChannels) {
+  for (const Type type : {Type::f32, Type::f16, Type::u8}) {
+    for (const std::int64_t points : {257, 510, 511, 1024}) {
+      expect_kernel({.type = type,
+                     .layout = Layout::nhwc,
+                     .shape = {1, 200, points},
+                     .global = true,
+                     .indices = Indices::flat},
+                    "argmax");
+    }
+  }
+}
+
+// The batch here is already that of the blocks, whose flat indices go on counting.
+TEST(Choice, VolumesInBlocksWithFlatIndices) {
+  const Description packed{
+      .layout = Layout::nc4hw4, .shape = {2, 8, 2, 3, 2}, .global = true, .indices = Indices::flat};
+  const Buffers buffers = results(packed, *Plan::create(packed));
+  for (std::size_t i = 0; i < buffers.output_indices.size(); ++i)
+    EXPECT_EQ(buffers.output_indices[i] / (4 * 12), i / 4 % 2) << i;
+}
+
+TEST(Choice, ABatchOfSmallVolumes) {
+  expect_kernel({.layout = Layout::nhwc, .shape = {158, 2, 5, 6, 3}, .global = true},
+                "nchw_packed");
 }
 
 // Some of these are a little longer than a whole number of the kernel's staging buffers.

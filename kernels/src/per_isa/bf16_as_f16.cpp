@@ -12,16 +12,24 @@ extern const KernelSet kKernelSet;
 namespace neonpool::detail::neon_fp16::bf16_as_f16 {
 namespace {
 
-/// Both types get the same row of the table, and so the same tiles and workspace.
-Strategy strategy_of(const KernelSet& set, const Problem& p) {
-  const Kernel* const* kernel = set.kernels.data();
-  while (!(*kernel)->takes(p)) ++kernel;
-  return (*kernel)->prepare(p);
-}
-
 Problem as_f16(Problem p) {
   p.type = Type::f16;
   return p;
+}
+
+/// One row of the table, in both instruction sets, and so with the same tiles and workspace.
+struct Twins {
+  const Kernel *attempt, *exact;
+};
+
+/// The first that takes the problem as either type. The rows for unpooling, which only one set has,
+/// come before all others.
+Twins twins_for(const Problem& p) {
+  const auto halves = neon_fp16::kKernelSet.kernels;
+  const auto exact = neon::kKernelSet.kernels.last(halves.size());
+  std::size_t i = 0;
+  while (!halves[i]->takes(as_f16(p)) || !exact[i]->takes(p)) ++i;
+  return {.attempt = halves[i], .exact = exact[i]};
 }
 
 /// The subnormals of f16 are normal numbers of bf16.
@@ -68,7 +76,7 @@ bool compute(const Job& job) {
     compute_as(job, as_f16(job.problem), job.strategy, job.strategy.attempt);
     if (!wrote_nan(job)) return true;
   }
-  const Strategy exact = strategy_of(neon::kKernelSet, job.problem);
+  const Strategy exact = twins_for(job.problem).exact->prepare(job.problem);
   return compute_as(job, job.problem, exact, exact.compute);
 }
 
@@ -77,11 +85,11 @@ bool compute(const Job& job) {
 bool supports(const Problem& p) {
   return !p.axes[0].has_empty_window() && !p.axes[1].has_empty_window() &&
          !p.axes[2].has_empty_window() &&
-         strategy_of(neon_fp16::kKernelSet, as_f16(p)).write_table == nullptr;
+         twins_for(p).attempt->prepare(as_f16(p)).write_table == nullptr;
 }
 
 Strategy prepare(const Problem& p) {
-  Strategy strategy = strategy_of(neon_fp16::kKernelSet, as_f16(p));
+  Strategy strategy = twins_for(p).attempt->prepare(as_f16(p));
   strategy.attempt = std::exchange(strategy.compute, compute);
   return strategy;
 }

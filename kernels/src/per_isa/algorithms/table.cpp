@@ -25,6 +25,7 @@ constexpr const Kernel* kTable[] = {
     ROW(NHWC_SCAN, kNhwcScan)            // large max windows at stride 1
     ROW(NHWC_3X3, kNhwc3x3)              // 3x3 at stride 1 or 2
     ROW(NHWC_3X3, kNhwc2x2)              // 2x2 at stride 1
+    ROW(NHWC_RGB, kNhwcRgb)              // 2x2 and 3x3 at stride 2 on three channels
     ROW(NCHW_STRIDED, kNchwStrided)      // a few taps across at stride 2 or 3
     ROW(WIDE_ROWS, kWideRows)            // other small windows, on rows of several vectors
     ROW(LADDER, kLadder)                 // large or uneven windows, and indices that fill no vector
