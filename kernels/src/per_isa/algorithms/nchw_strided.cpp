@@ -74,10 +74,10 @@ struct OfRawRows : R {
   }
 };
 
-/// Taps that are widened are better paired first.
+/// Taps that are widened or squared are better paired first.
 template <class R, int U, int P>
 constexpr auto shared_sweep() {
-  if constexpr (P == 1 && kGrowth<R> == 1) {
+  if constexpr (P == 1 && kGrowth<R> == 1 && R::kOp != Op::l2) {
     return sweep_sliding<OfRawRows<R>, RawRow<U>, Packed<U>, 1, 2>;
   } else {
     return sweep_sliding<R, RowOfTaps<3, 2, U, P>, Packed<U>, 1, 2>;
