@@ -73,11 +73,11 @@ class Argmax {
 
   /// At most kMostNumberedTaps taps. A tap wins if it changes the bits of the maximum.
   NEONPOOL_FLATTEN static void sweep_listed(const Walk<4>& walk, const IndexedTaps& given) {
-    IndexedTaps pattern = given;
+    Labels labels = given.labels;
     const Int *const hops = given.hops, *const end = given.end;
     const Int lanes = walk.lanes;
     const In whole_before = given.input + given.readable;
-    const auto next_tap = [&](In& tap, Int hop) {
+    const auto next_tap = [=](In& tap, Int hop) {
       if constexpr (kFrom == Spacing::narrow) {
         return lift(load_some_step<T>(tap, hop, lanes, whole_before));
       } else if constexpr (kFrom == Spacing::lone) {
@@ -87,12 +87,12 @@ class Argmax {
       }
     };
     Highest highest{};
-    for_each_block(walk, pattern, [&](In& window, Int step, const Corner& corner) {
+    for_each_block(walk, given, [&](In& window, Int step, const Corner& corner) {
       In tap = std::exchange(window, window + step);
       Values best = next_tap(tap, hops[0]);
       Vecs<Number, U> winner{};
       Vecs<Number, 1> number{};
-      const auto take = [&](Int hop) {
+      const auto take = [&, next_tap](Int hop) {
         Values next = R::merge(best, next_tap(tap, hop));
         number = number + splat<Number>(1);
         winner = select(same_bits(std::exchange(best, next), next), winner, number);
@@ -108,7 +108,7 @@ class Argmax {
         take(b);
       }
       if constexpr (R::kNative) highest = R::merge(highest, collapse<R>(best));
-      return Maximum{.best = best, .label = corner + pattern.labels.of_numbers(to_words(winner))};
+      return Maximum{.best = best, .label = corner + labels.of_numbers(to_words(winner))};
     });
     report_nan(highest, given);
   }
@@ -250,6 +250,12 @@ class Argmax {
     Loop<4> inner = walk.inner;
     Offsets<4> gap = walk.gap;
     const Int lanes = walk.lanes;
+    Int exact = 0;
+    if constexpr (kFrom == Spacing::narrow) {
+      exact = inner.step[kIndex] == 4 * lanes
+                  ? unspillable(inner.count, inner.step[kSmall], lanes * sizeof(T))
+                  : inner.count;
+    }
     Corner corner{.any = pattern.labels.has_origin, .lanes = lane_labels<kWords, P>(gap[kLabel])};
     for_each_line(walk, [&](Offsets<4> at) {
       In window = pattern.input + at[kLarge];
@@ -263,7 +269,7 @@ class Argmax {
         if constexpr (kFrom == Spacing::gathered) {
           scatter(out, gap[kSmall], lanes, R::finish(best));
           scatter(indices, gap[kIndex], lanes, label);
-        } else if constexpr (kFrom == Spacing::narrow) {
+        } else if (kFrom == Spacing::narrow && i <= exact) {
           store_short(out, R::finish(best), lanes * sizeof(T));
           store_short(indices, label, lanes * sizeof(u32));
         } else if constexpr (kFrom == Spacing::lone) {

@@ -79,7 +79,7 @@ double argmax_cost(const Problem& p) {
       (real(width.out) - lone) * pixel_of(p) >= lanes) {
     singly *= lone / real(width.out);
   }
-  return count_of(p, &Axis::out) * (mean_taps(p) * (5 / lanes + 7 * singly) + 30 * singly) +
+  return count_of(p, &Axis::out) * (mean_taps(p) * (5 / lanes + 7 * singly) + 20 * singly) +
          boxes_of(p) * kTuning.box_setup / real(p.channels);
 }
 
@@ -146,13 +146,13 @@ double script_cost(const Problem& p, const ScriptWork& work) {
     return each * real(turns.count) + tap * real(turns.taps);
   };
   if (p.indices != Indices::none) {
-    return 70 + 90 * real(work.calls) + of(work.whole, 6, 2.4) + of(work.part, 20, 2.4) +
+    return 70 + 90 * real(work.calls) + of(work.whole, 6, 2.4) + of(work.part, 17, 2.4) +
            of(work.lone, 6, 2.4);
   }
   const double lift = lifts_slowly(p) ? 1.5 : 1;
   const double finish = finish_of(p) * real(growth_of(p)), tap = 0.8 * lift * real(growth_of(p));
   return 70 + 45 * real(work.calls) + of(work.whole, finish, tap) +
-         of(work.part, finish + 6, std::max(tap + 1, 3.0)) +
+         of(work.part, finish + 4, std::max(tap + 1, 3.0)) +
          of(work.lone, finish_of(p) + 2, 1.8 * lift);
 }
 

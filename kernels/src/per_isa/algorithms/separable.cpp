@@ -15,7 +15,7 @@ struct Passes {
   Int partial_bytes;
   Sweeps<Taps> down, along;
   Sweep down_short;
-  /// For a pixel whose partial results fill at most one of several registers. May be null.
+  /// For a pixel whose partial results fill at most one of four registers. May be null.
   Sweep along_few;
   /// For one-element pixels at strides 2, 3 and 4. May be null.
   Sweep strided[3];
@@ -38,7 +38,7 @@ struct FirstPartials : Access {
 
 template <class R>
 constexpr Sweep few_sweep() {
-  if constexpr (kTuning.unrolls && kGrowth<R> > 1 && sizeof(typename R::A) < 8)
+  if constexpr (kTuning.unrolls && kGrowth<R> > 2 && sizeof(typename R::A) < 8)
     return sweep_listed<FewLanes<R>, FirstPartials, Packed<1>>;
   return nullptr;
 }

@@ -21,7 +21,7 @@ inline constexpr int kSourceRegisters =
 struct Access {
   Int gap;          ///< Walk::gap, in this tensor.
   Int lanes;        ///< Walk::lanes.
-  In whole_before;  ///< See `load_some_step`.
+  In whole_before;  ///< From below this, `Short` may read or write a whole vector.
 };
 
 /// Side by side.
@@ -90,9 +90,17 @@ struct Short : Access {
   }
   template <class T>
   NEONPOOL_INLINE void put(Out& to, Int step, Vecs<T, 1> x) const {
+    if (to < whole_before) [[likely]]
+      return store_step(to, step, x);
     store_short(std::exchange(to, to + step), x, lanes * sizeof(T));
   }
 };
+
+/// Of a line of outputs of so many `bytes` each: those at its end that cannot be stored as a whole
+/// vector. The others spill into their successors, which are written later.
+NEONPOOL_INLINE Int unspillable(Int count, Int step, Int bytes) {
+  return step == bytes ? min((kVectorBytes - 1) / static_cast<int>(bytes), count) : count;
+}
 
 /// Only the first P lanes of one vector.
 template <int P>

@@ -101,11 +101,18 @@ NEONPOOL_FLATTEN void sweep_listed(const Walk<2>& walk, const Taps& taps) {
   const Int *pairs = taps.hops + 2, *end = taps.hops + (taps.count & ~1),
             *last = taps.hops + taps.count;
   const Int first_hop = taps.hops[0], second_hop = taps.hops[lone ? 0 : 1];
+  Int spilling_bytes = 0;
+  if constexpr (std::is_same_v<To, Short>) {
+    const Int step = inner.step[kSmall];
+    spilling_bytes =
+        step * (inner.count - unspillable(inner.count, step, walk.lanes * sizeof(typename R::T)));
+  }
   const In input = taps.input;
   const Out output = taps.output;
   for_each_line(walk, [&](Offsets<2> at) {
     In window = input + at[kLarge];
     Out out = output + at[kSmall];
+    to.whole_before = out + spilling_bytes;
     Int i = inner.count;
     do {
       In tap = std::exchange(window, window + inner.step[kLarge]);
