@@ -10,7 +10,7 @@ namespace {
 
 template <class R>
 constexpr Sweeps<Taps> kSweeps = [] {
-  Sweeps<Taps> sweeps = kTapSweeps<R, false, 2, 3, 4, 6, 8, 9>;
+  Sweeps<Taps> sweeps = kTapSweeps<R, false, 1, 2, 3, 4, 6, 8, 9>;
   if constexpr (constexpr int kBlock = block_for<R>(1); kBlock > 1) {
     sweeps.spread = sweep<R, Spread<kBlock>, Spread<kBlock>, 2, 4, 6, 9>;
   }
