@@ -10,9 +10,15 @@ namespace {
 
 template <class R>
 constexpr Sweeps<Taps> kSweeps = [] {
-  Sweeps<Taps> sweeps = kTapSweeps<R, false, 1, 2, 3, 4, 6, 8, 9>;
-  if constexpr (constexpr int kBlock = block_for<R>(1); kBlock > 1) {
-    sweeps.spread = sweep<R, Spread<kBlock>, Spread<kBlock>, 2, 4, 6, 9>;
+  using Block = Packed<block_for<R>(1)>;
+  using Apart = Spread<block_for<R>(1)>;
+  Sweeps<Taps> sweeps = kTapSweeps<R, false>;
+  if constexpr (kFavoured<R>) {
+    sweeps.blocks = sweep<R, Block, Block, 1, 2, 3, 4, 6, 8, 9>;
+    sweeps.spread = sweep<R, Apart, Apart, 2, 4, 6, 9>;
+  } else {
+    sweeps.blocks = sweep<R, Block, Block, 2, 3, 4, 6, 9>;
+    if constexpr (block_for<R>(1) > 1) sweeps.spread = sweep<R, Apart, Apart, 2, 4>;
   }
   if constexpr (block_for<R>(1) == 4 && kUnrolled<R>) {
     sweeps.shorter[0] = sweep<R, Packed<2>, Packed<2>, 4>;
