@@ -143,21 +143,7 @@ class Argmax {
       }
       // A label is chosen in pieces as narrow as the values, as many as it has.
       const auto piece = [&](int shift) {
-        const auto of = [&](u32 label) {
-          return splat<Number>(static_cast<Number>(label >> shift));
-        };
-#if NEONPOOL_NEON
-        if constexpr (sizeof(T) == 1) {
-          const auto byte = [&](u32 label) { return label >> shift & UINT8_MAX; };
-          const Picked table =
-              Picked(splat<u32>(byte(second) << 8 | byte(third) << 16 | byte(fourth) << 24).v[0]);
-          auto number = select(upper, of(1 << shift), of(3 << shift)) + as<u8>(left);
-          return make<u8, U>([&](int i) { return native::look_up(table, number.v[i]); });
-        }
-#endif
-        auto column = select(left, of(0), of(second));
-        if (shift == 0) return column + select(upper, of(0), of(third));  // No carry comes in.
-        return select(upper, column, select(left, of(0), of(fourth) - of(third)) + of(third));
+        return piece_of_label(upper, left, second, third, shift);
       };
       const auto half = [&](int shift) {
         if constexpr (sizeof(T) == 1) {
@@ -197,6 +183,26 @@ class Argmax {
   };
 
   NEONPOOL_INLINE static Values lift(Vecs<T, U> x) { return R::lift_with_one_nan(x); }
+
+  /// The bits from `shift` on of the label of each lane's winner in a square. The first tap has
+  /// label 0.
+  NEONPOOL_INLINE static Vecs<Number, U> piece_of_label(Mask<T, U> upper, Mask<T, U> left,
+                                                        u32 second, u32 third, int shift) {
+    const u32 fourth = second + third;
+#if NEONPOOL_NEON
+    if constexpr (sizeof(T) == 1) {
+      const auto byte = [=](u32 label) { return label >> shift & UINT8_MAX; };
+      const auto table =
+          Picked(splat<u32>(byte(second) << 8 | byte(third) << 16 | byte(fourth) << 24).v[0]);
+      Vecs<u8, U> number = select(upper, splat<u8>(1), splat<u8>(3)) + as<u8>(left);
+      return make<u8, U>([&](int i) { return native::look_up(table, number.v[i]); });
+    }
+#endif
+    const auto of = [=](u32 label) { return splat<Number>(static_cast<Number>(label >> shift)); };
+    auto column = select(left, of(0), of(second));
+    if (shift == 0) return column + select(upper, of(0), of(third));  // No carry comes in.
+    return select(upper, column, select(left, of(0), of(fourth) - of(third)) + of(third));
+  }
 
   /// NEON widens on one of its pipes only, and in two steps.
   NEONPOOL_INLINE static Vecs<u32, kWords> to_words(Vecs<Number, U> x) {

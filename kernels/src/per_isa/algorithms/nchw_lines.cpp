@@ -153,7 +153,10 @@ class LineSums {
       at += kVectorBytes;
     };
     if constexpr (kLight<R>) {
-      if ((vectors & 2) != 0) add_one(), add_one();
+      if ((vectors & 2) != 0) {
+        add_one();
+        add_one();
+      }
       if ((vectors & 1) != 0) add_one();
     } else {
       while (at != end) add_one();
@@ -207,8 +210,12 @@ void pool_windows(const Job& job, const LineSteps& steps, const Lines& lines, Of
     const Out output = job.output + at[kSmall];
     const bool direct = gap == size && count * size % kVectorBytes == 0;
     steps.finish(lines, sums, count, direct ? output : sums);
-    for (Int i = 0; !direct && i < count; ++i)
-      copy_short<2>(output + i * gap, sums + i * size, size);
+    if (direct) continue;
+    if (gap == size) {
+      std::memcpy(output, sums, count * size);
+    } else {
+      for (Int i = 0; i < count; ++i) copy_short<2>(output + i * gap, sums + i * size, size);
+    }
   }
 }
 

@@ -1,5 +1,5 @@
 // Channels last, 3x3 windows that overlap: sliding along one axis, each cross-section of three taps
-// is reduced once. That takes 4 merges for each output at stride 1 and 6 at stride 2, not 8.
+// is reduced once. That takes 3.5 merges for each output at stride 1 and 6 at stride 2, not 8.
 // 2x2 windows at stride 1 slide alike, and load two taps for each output, not four.
 #include "kernels/src/per_isa/algorithms/direct.h"
 #include "kernels/src/per_isa/algorithms/slide.h"
@@ -57,11 +57,8 @@ constexpr Sweeps<Slide> kSweeps = [] {
   return sweeps;
 }();
 
-/// For the borders of 3x3 windows at stride 1, whose sections have two taps.
-template <class R, int U>
-constexpr auto kSideSweep = sweep_sliding<R, Packed<U>, Packed<U>, 2, 1>;
-
-/// Returns false if the box is no such border, or has too few channels for that to pay.
+/// At stride 1, a border slides with sections of two taps. Returns false if the box is no such
+/// border, or has too few channels for that to pay.
 bool slide_along_border(const Job& job, const Box<2>& box) {
   const Problem& p = job.problem;
   const int a = box.taps[2].count == 3 ? 2 : 1;
@@ -70,11 +67,10 @@ bool slide_along_border(const Job& job, const Box<2>& box) {
     return false;
   return with_reducer(p, [&]<class R>() {
     if constexpr (kFavoured<R>) {
-      constexpr int kBlock = block_for<R>(2);
-      constexpr Int kWidth = kBlock * kLanes<typename R::T>;
-      static constexpr Sweeps<Slide> kSide =
-          without_blocks(kWidth, kSideSweep<Unordered<R>, kBlock>);
-      if (box.channels.count < kWidth) return false;
+      using Block = Packed<block_for<R>(2)>;
+      static constexpr Sweeps<Slide> kSide = without_blocks(
+          block_for<R>(2) * kLanes<typename R::T>, sweep_sliding<Unordered<R>, Block, Block, 2, 1>);
+      if (box.channels.count < kSide.lanes) return false;
       slide_box(job, box, kSide, a);
       return true;
     }

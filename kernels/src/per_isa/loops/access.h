@@ -133,6 +133,7 @@ NEONPOOL_INLINE auto fetch_streamed(const From& access, const R& reducer, In& fr
   return access.fetch(reducer, from, step);
 }
 
+/// Finishes and stores. A reducer with several ways to finish stores in each.
 template <class To, class R, class X>
 NEONPOOL_INLINE void put_finished(To access, const R& reducer, Out& to, Int step, X partials) {
   const auto put = [=](auto results) mutable {

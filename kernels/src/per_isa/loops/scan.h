@@ -93,10 +93,10 @@ NEONPOOL_FLATTEN void sweep_scan(const Walk<2>& walk, const Scan& given) {
           continue;
         }
 
-        Vecs<A, U> prefix{};
-        if constexpr (R::kOp == Op::max)
-          prefix = first.fetch(reducer, tap = pivots + at[kLarge], 0);
-        tap = pivots + at[kLarge] + scan.input_step;
+        tap = pivots + at[kLarge];
+        Vecs<A, U> prefix{};  // A sum has the pivot once, in its suffix.
+        if constexpr (R::kOp == Op::max) prefix = first.fetch(reducer, tap, 0);
+        tap += scan.input_step;
         const auto emit = [&](Vecs<A, U> before) {
           extend(prefix, scan.input_step);
           to.put(out, output_step, reducer.finish(R::merge(prefix, before)));

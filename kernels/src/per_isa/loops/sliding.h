@@ -67,7 +67,7 @@ NEONPOOL_FLATTEN void sweep_sliding(const Walk<2>& walk, const Slide& slide) {
       Sections<From, N> sections(from, slide.input + at[kLarge], slide.across, slide.along);
       Out out = slide.output + at[kSmall];
       Int left = slide.count;
-      // Each carried section is used up before its successor is made, so no register is copied.
+      // Carried sections take turns in their registers, so that none is copied.
       auto a = sections.next(reducer);
       if constexpr (K == 2) {
         while (true) {

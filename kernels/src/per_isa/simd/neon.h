@@ -160,6 +160,7 @@ NEONPOOL_INLINE Picked pick_bytes(In from, Picked order) {
   return vqtbx1q_u8(vqtbl1q_u8(vld1q_u8(bytes), order), vld1q_u8(bytes + 16), order - 16);
 }
 
+/// Only NEON has this. An index past the table gives 0.
 NEONPOOL_INLINE Vec<u8> look_up(Picked table, Vec<u8> index) { return vqtbl1q_u8(table, index); }
 
 /// The whole table stays in 16 registers.
