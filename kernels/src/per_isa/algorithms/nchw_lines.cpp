@@ -152,7 +152,7 @@ class LineSums {
       partials = with_each(partials, [&](int j) { return load_each<T, 1>(four.at[j], at); });
       at += kVectorBytes;
     };
-    if constexpr (kLight<R>) {
+    if constexpr (kFavoured<R>) {
       if ((vectors & 2) != 0) {
         add_one();
         add_one();
