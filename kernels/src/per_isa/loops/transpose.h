@@ -8,8 +8,7 @@ namespace neonpool::detail::NEONPOOL_ISA {
 /// `count` elements of each plane. Planes lie `gap` bytes apart, and transposed pixels `pitch`.
 struct Planes {
   Int count, gap, pitch;
-  /// The planes that are lacking to fill a vector. Its upper half then repeats so many of the
-  /// lower.
+  /// The planes lacking to fill a vector, whose upper half then repeats so many of the lower.
   Int missing = 0;
 };
 
@@ -97,8 +96,7 @@ class Transpose {
         });
   }
 
-  /// Register i gets every element of so many interleaving loads whose number leaves the remainder
-  /// i.
+  /// As `load_split` would for that many registers.
   template <int kLoads>
   NEONPOOL_INLINE static Vecs<T, kLoads * kWays> load_unzipped(In& from) {
     if constexpr (kLoads == 1) {
