@@ -19,7 +19,8 @@ set_source_files_properties(src/common/catalog.cpp src/common/epilogue.cpp src/c
 
 add_library(neonpool $<TARGET_OBJECTS:neonpool_resolve> src/common/catalog.cpp src/common/cpu.cpp
                      src/common/epilogue.cpp src/common/index_runs.cpp src/common/indices.cpp
-                     src/common/plan.cpp src/common/shares.cpp src/common/tiling.cpp)
+                     src/common/parallel.cpp src/common/plan.cpp src/common/shares.cpp
+                     src/common/tiling.cpp)
 add_library(neonpool::neonpool ALIAS neonpool)
 target_compile_features(neonpool PUBLIC cxx_std_20)
 target_compile_definitions(neonpool PRIVATE NEONPOOL_VERSION="${PROJECT_VERSION}")

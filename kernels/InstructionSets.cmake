@@ -81,7 +81,7 @@ if(NEONPOOL_TARGET_IS_AARCH64)
   endif()
   if("f16" IN_LIST types AND "avg" IN_LIST ops)
     neonpool_add_isa(neon_fhm BACKEND neon IF has_neon_fhm FP16 FHM
-                     ONLY table finish accumulator nhwc_fold nhwc_passes nchw_lines OPTIONS ${tuning} ${fhm})
+                     ONLY table finish accumulator long_window nhwc_fold nhwc_passes nchw_lines OPTIONS ${tuning} ${fhm})
   endif()
   if("f16" IN_LIST types AND ops MATCHES "max|avg")
     neonpool_add_isa(neon_fp16 BACKEND neon IF has_neon_fp16 FP16 OPTIONS ${tuning} ${fp16})
@@ -93,7 +93,7 @@ if(NEONPOOL_TARGET_IS_AARCH64)
   endif()
   neonpool_add_isa(neon BACKEND neon IF has_baseline OPTIONS ${tuning})
   # Every such CPU has NEON, so the portable kernels are only a second opinion: the general ones do.
-  set(portable ONLY table finish separable argmax unpool_scatter)
+  set(portable ONLY table finish separable argmax argmax_slabs unpool_scatter)
 elseif(NEONPOOL_TARGET_IS_X86_64)
   # That pass of GCC moves merges away from their loads, and 16 registers then spill.
   neonpool_add_isa(avx2 BACKEND avx2 IF has_avx2 OPTIONS -mavx2 -mfma -mf16c $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter>)

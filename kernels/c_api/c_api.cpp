@@ -215,6 +215,10 @@ int neonpool_plan_useful_parts(const neonpool_plan* plan) {
   return plan == nullptr ? 0 : plan->plan.useful_parts();
 }
 
+int neonpool_plan_useful_threads(const neonpool_plan* plan) {
+  return plan == nullptr ? 0 : plan->plan.useful_threads();
+}
+
 neonpool_status neonpool_run_sized(size_t tensors_size, const neonpool_plan* plan,
                                    const neonpool_tensors* tensors, void* workspace,
                                    size_t workspace_size) {
@@ -237,6 +241,16 @@ neonpool_status neonpool_run_parallel_sized(size_t tensors_size, const neonpool_
   return run(
       tensors_size, plan, tensors, workspace, workspace_size,
       [&](const Tensors& t, auto bytes) { return plan->plan.run_parallel(t, threads, bytes); });
+}
+
+neonpool_status neonpool_run_on_sized(size_t tensors_size, const neonpool_plan* plan,
+                                      neonpool_spread* spread, void* pool,
+                                      const neonpool_tensors* tensors, int threads, void* workspace,
+                                      size_t workspace_size) {
+  return run(tensors_size, plan, tensors, workspace, workspace_size,
+             [&](const Tensors& t, auto bytes) {
+               return plan->plan.run_on({spread, pool}, t, threads, bytes);
+             });
 }
 
 neonpool_status neonpool_kernel_to_flat_sized(size_t description_size,

@@ -124,6 +124,26 @@ TEST(CApi, RunsInPartsAndInParallel) {
   EXPECT_EQ(output, (Floats{4, 3}));
 }
 
+TEST(CApi, RunsOnTheCallersPool) {
+  const int64_t shape[] = {1, 1, 300'000};
+  const Plan plan = make_plan({.spatial_axes = 1, .shape = shape, .global = true});
+  EXPECT_EQ(neonpool_plan_useful_parts(plan.get()), 1);
+  EXPECT_EQ(neonpool_plan_useful_threads(plan.get()), 8);
+  Floats input(300'000, 1), output(1);
+  input[200'000] = 5;
+  const neonpool_tensors tensors = {input.data(), output.data()};
+  const auto spread = [](void* tasks, int count, void (*task)(void*, int), void* context) {
+    *static_cast<int*>(tasks) += count;
+    for (int i = 0; i < count; ++i) task(context, i);
+  };
+  int tasks = 0;
+  EXPECT_EQ(neonpool_run_on(plan.get(), spread, &tasks, &tensors, 4, nullptr, 0), NEONPOOL_OK);
+  EXPECT_EQ(tasks, 4);
+  EXPECT_EQ(output, Floats{5});
+  EXPECT_EQ(neonpool_run_on(plan.get(), nullptr, &tasks, &tensors, 4, nullptr, 0),
+            NEONPOOL_INVALID_ARGUMENT);
+}
+
 TEST(CApi, ChoosesABackEndOrAKernel) {
   const std::string portable = neonpool_plan_kernel(make_plan(kPairs, "portable").get());
   EXPECT_TRUE(portable.starts_with("portable/")) << portable;

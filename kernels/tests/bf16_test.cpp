@@ -49,13 +49,30 @@ TEST(Bf16, AnImageWithAnInfinityIsPooledAgain) {
 }
 
 #if defined(__aarch64__)
-TEST(Bf16, FlushingF16LosesNoNormalNumber) {
+void while_flushing_f16(const auto& body) {
   constexpr std::uint64_t kFz16 = 1 << 19;
   std::uint64_t control = 0;
   asm volatile("mrs %0, fpcr" : "=r"(control));
   asm volatile("msr fpcr, %0" : : "r"(control | kFz16));
-  expect_maxima_with(0x8100);
+  body();
   asm volatile("msr fpcr, %0" : : "r"(control));
+}
+
+TEST(Bf16, FlushingF16LosesNoNormalNumber) {
+  while_flushing_f16([] { expect_maxima_with(0x8100); });
+}
+
+TEST(Bf16, NorDoesAPoolWhoseThreadsFlush) {
+  const Plan plan = *Plan::create({.type = Type::bf16, .shape = {1, 1, 600'000}, .global = true});
+  ASSERT_EQ(plan.useful_threads(), 8);
+  std::vector<std::uint16_t> input(600'000, 0x0100);
+  input[400'000] = 0x0101;
+  const auto run = [](void*, int count, void (*task)(void*, int), void* context) {
+    for (int i = 0; i < count; ++i) while_flushing_f16([&] { task(context, i); });
+  };
+  std::uint16_t output = 0;
+  ASSERT_TRUE(plan.run_on({run}, {input.data(), &output}, 8));
+  EXPECT_EQ(output, 0x0101);
 }
 #endif
 

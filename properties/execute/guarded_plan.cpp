@@ -17,22 +17,28 @@ std::span<std::byte> fresh_workspace(std::size_t bytes, const Placement& placeme
   return {static_cast<std::byte*>(buffer.data()), bytes};
 }
 
+void run_backwards(void* /*pool*/, int count, void (*task)(void*, int), void* context) {
+  while (count > 0) task(context, --count);
+}
+
 Status run_guarded(const Plan& plan, const Placement& placement, const neonpool::Tensors& tensors,
                    Monitor& monitor) {
   const int threads = placement.threads;
-  const bool real = threads % kRealThreads == 0;
   Status status;
-  for (int part = real ? 0 : threads - 1; part >= 0 && status; --part) {
-    const auto workspace = fresh_workspace(plan.workspace_size(real ? threads : 1), placement);
-    monitor.run([&] {
-      if (real) {
-        status = plan.run_parallel(tensors, threads, workspace);
-      } else {
-        status = threads == 1
-                     ? plan.run(tensors, workspace)
-                     : plan.run_part(tensors, {.index = part, .count = threads}, workspace);
-      }
-    });
+  const auto call = [&](int at_once, const auto& run) {
+    const auto workspace = fresh_workspace(plan.workspace_size(at_once), placement);
+    monitor.run([&] { status = run(workspace); });
+  };
+  if (threads == 1) {
+    call(1, [&](auto workspace) { return plan.run(tensors, workspace); });
+  } else if (threads % kRealThreads == 0) {
+    call(threads, [&](auto workspace) { return plan.run_parallel(tensors, threads, workspace); });
+  } else if (threads % kPooledThreads == 0) {
+    call(threads,
+         [&](auto workspace) { return plan.run_on({run_backwards}, tensors, threads, workspace); });
+  } else {
+    for (int part = threads - 1; part >= 0 && status; --part)
+      call(1, [&](auto workspace) { return plan.run_part(tensors, {part, threads}, workspace); });
   }
   return status;
 }

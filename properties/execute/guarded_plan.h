@@ -7,6 +7,8 @@ namespace poolcheck {
 
 /// Multiples of this count are real threads, on OpenMP.
 inline constexpr int kRealThreads = 8;
+/// Other multiples of this go through `run_on`, whose tasks can share a window.
+inline constexpr int kPooledThreads = 3;
 
 /// The plan has the placement's tiles, and a poisoned workspace that ends at a guard page. Other
 /// counts of threads become parts that run one after another, the last first. A part that depends

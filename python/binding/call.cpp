@@ -252,7 +252,7 @@ class Call {
                           .output = output_.data,
                           .output_indices = elements<std::uint32_t>(indices_).data(),
                           .input_indices = elements<std::uint32_t>(indices_).data()};
-    const int threads = std::min(a_.threads, plan.useful_parts());
+    const int threads = std::min(a_.threads, plan.useful_threads());
     const std::size_t bytes = plan.workspace_size(threads);
     const auto workspace = std::make_unique_for_overwrite<std::byte[]>(bytes);
     const nb::gil_scoped_release released;

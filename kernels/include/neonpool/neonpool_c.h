@@ -93,6 +93,11 @@ typedef struct neonpool_tensors {
 /// Immutable. Many threads may run one plan at once, each with its own workspace.
 typedef struct neonpool_plan neonpool_plan;
 
+/// Your own threads: must call `task(context, i)` once for each i below `count`, in any order or
+/// all at once, and return when all have.
+typedef void neonpool_spread(void* pool, int count, void (*task)(void* context, int i),
+                             void* context);
+
 // The description and the tensors can gain fields at their ends, so the library is told how large
 // the caller's are. Fields that the caller lacks are zero. Fields that the library lacks must be
 // zero, or the call is NEONPOOL_UNSUPPORTED. C code calls the functions further down, which pass
@@ -115,6 +120,10 @@ NEONPOOL_API neonpool_status neonpool_run_parallel_sized(size_t tensors_size,
                                                          const neonpool_tensors* tensors,
                                                          int threads, void* workspace,
                                                          size_t workspace_size);
+NEONPOOL_API neonpool_status neonpool_run_on_sized(size_t tensors_size, const neonpool_plan* plan,
+                                                   neonpool_spread* spread, void* pool,
+                                                   const neonpool_tensors* tensors, int threads,
+                                                   void* workspace, size_t workspace_size);
 NEONPOOL_API neonpool_status neonpool_kernel_to_flat_sized(size_t description_size,
                                                            const neonpool_description* pooling,
                                                            const uint32_t* from, uint32_t* to,
@@ -168,6 +177,13 @@ static inline neonpool_status neonpool_run_parallel(const neonpool_plan* plan,
   return neonpool_run_parallel_sized(sizeof(neonpool_tensors), plan, tensors, threads, workspace,
                                      workspace_size);
 }
+/// The same on your own pool, which is passed to `spread`.
+static inline neonpool_status neonpool_run_on(const neonpool_plan* plan, neonpool_spread* spread,
+                                              void* pool, const neonpool_tensors* tensors,
+                                              int threads, void* workspace, size_t workspace_size) {
+  return neonpool_run_on_sized(sizeof(neonpool_tensors), plan, spread, pool, tensors, threads,
+                               workspace, workspace_size);
+}
 
 /// Each converts the `count` dense indices of a max pooling's output. See indices.h.
 static inline neonpool_status neonpool_kernel_to_flat(const neonpool_description* pooling,
@@ -207,8 +223,10 @@ NEONPOOL_API void neonpool_plan_destroy(neonpool_plan* plan);
 /// For a null plan these give null and 0.
 NEONPOOL_API const char* neonpool_plan_kernel(const neonpool_plan* plan);
 NEONPOOL_API size_t neonpool_plan_workspace_size(const neonpool_plan* plan, int threads);
-/// The most parts that all get work.
+/// The most parts that all get work, and the most threads of `neonpool_run_parallel` or
+/// `neonpool_run_on`.
 NEONPOOL_API int neonpool_plan_useful_parts(const neonpool_plan* plan);
+NEONPOOL_API int neonpool_plan_useful_threads(const neonpool_plan* plan);
 
 #ifdef __cplusplus
 }

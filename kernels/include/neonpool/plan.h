@@ -38,6 +38,13 @@ struct Part {
   int count = 1;
 };
 
+/// The caller's own threads. `run` must call `task(context, i)` once for each i below `count`, in
+/// any order or all at once, and return when all have. Tasks never wait for each other.
+struct ThreadPool {
+  void (*run)(void* pool, int count, void (*task)(void* context, int i), void* context) = nullptr;
+  void* pool = nullptr;
+};
+
 /// Immutable and cheap to copy. Many threads may run one plan at once, each with its own workspace.
 /// No way of splitting the work changes a bit of the result.
 class NEONPOOL_API Plan {
@@ -50,8 +57,10 @@ class NEONPOOL_API Plan {
   /// A run that is lent none allocates them, and otherwise allocates nothing.
   std::size_t workspace_size(int threads = 1) const;
 
-  /// The most parts that all get work. More parts or threads than this gain nothing.
+  /// The most parts that all get work from `run_part`.
   int useful_parts() const;
+  /// The same for `run_parallel` and `run_on`, whose threads can also share a global window.
+  int useful_threads() const;
 
   /// Runs on the calling thread.
   Status run(const Tensors& tensors, std::span<std::byte> workspace = {}) const;
@@ -60,10 +69,14 @@ class NEONPOOL_API Plan {
   /// equals one `run`. Parts that run at once each need `workspace_size()` bytes of their own.
   Status run_part(const Tensors& tensors, Part part, std::span<std::byte> workspace = {}) const;
 
-  /// Runs `threads` parts on OpenMP, or one after another in a build without it.
+  /// Runs on OpenMP, or on the calling thread in a build without it.
   /// It borrows `workspace_size(threads)` bytes.
   Status run_parallel(const Tensors& tensors, int threads,
                       std::span<std::byte> workspace = {}) const;
+
+  /// The same on the caller's pool, which gets at most two rounds of at most `threads` tasks.
+  Status run_on(const ThreadPool& pool, const Tensors& tensors, int threads,
+                std::span<std::byte> workspace = {}) const;
 
  private:
   struct State;

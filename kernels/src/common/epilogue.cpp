@@ -29,7 +29,7 @@ float clamped_zero(const Problem& problem) {
 
 }  // namespace
 
-Epilogue plan_epilogue(const Problem& problem) {
+Epilogue plan_epilogue(const Problem& problem, const Strategy& strategy) {
   Epilogue epilogue{};
   switch (problem.op) {
     case Op::max:
@@ -47,6 +47,7 @@ Epilogue plan_epilogue(const Problem& problem) {
   epilogue.high = bits_of(problem.type, problem.high);
 
   epilogue.fill_empty = std::ranges::any_of(problem.axes, &Axis::has_empty_window);
+  epilogue.unify_nans = !problem.quantized && (strategy.joins || strategy.slabs.count > 1);
   return epilogue;
 }
 

@@ -16,13 +16,22 @@ struct Job;
 /// Computes one tile. Returns false for an index that names no place.
 using TileFunction = bool (*)(const Job&);
 
+/// How threads share a layer's only windows: each slab of a window's taps leaves partial results,
+/// which are then merged in order. Where the order matters, a lone thread does the same.
+struct Slabs {
+  Int count = 1;  ///< Of each window.
+  Tiling tiling;  ///< The channels that go together.
+  Int bytes = 0;  ///< Room for one slab of one of those tiles.
+};
+
 struct Strategy {
   TileFunction compute = nullptr;
   /// The plan may cut it further, at its granules.
   Tiling tiling;
-  /// A part takes its tiles of one `Tiling::run` as one. That must change no bit.
+  /// A part takes its tiles of one `Tiling::run` as one. That must change no bit but a NaN's.
   bool joins = false;
   Int workspace = 0;  ///< In bytes.
+  Slabs slabs;
   /// For a kernel that rearranges the data and hands it to another: that one's function and tiles.
   TileFunction inner = nullptr;
   Tiling inner_tiling;
@@ -46,6 +55,10 @@ struct Job {
   const std::byte* input_indices;
   std::byte* workspace;  ///< Aligned to kWorkspaceAlignment.
   Int first_label = 0;   ///< The flat index of the item's first element; see `Problem::blocks`.
+  /// Where threads share the tile's window: the results of all its slabs, and the one to compute.
+  /// The number past the last asks for the merge.
+  std::byte* partials = nullptr;
+  Int slab = 0;
 };
 
 inline constexpr std::size_t kWorkspaceAlignment = 64;
@@ -72,11 +85,13 @@ struct Epilogue {
   bool clamp = false;
   /// Kernels skip windows that have no real tap; these get the bits in `empty`.
   bool fill_empty = false;
+  /// Gives all NaNs the same bits, since which one a loop keeps depends on how the work was split.
+  bool unify_nans = false;
   std::uint32_t empty = 0;
   std::uint32_t low = 0, high = 0;  ///< The clamp, as bits of the output's type.
 };
 
-Epilogue plan_epilogue(const Problem& problem);
+Epilogue plan_epilogue(const Problem& problem, const Strategy& strategy);
 
 /// The kernels as built for one instruction set. Call into it only on a CPU that has that set.
 struct KernelSet {

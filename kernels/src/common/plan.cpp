@@ -10,60 +10,23 @@
 #include "kernels/src/common/catalog.h"
 #include "kernels/src/common/forms.h"
 #include "kernels/src/common/names.h"
+#include "kernels/src/common/plan_state.h"
 #include "kernels/src/common/shares.h"
 
 namespace neonpool {
 
 using detail::Int;
 
-struct Plan::State {
-  detail::Problem problem;
-  const detail::Row* row;
-  detail::Strategy strategy;
-  detail::Epilogue epilogue;
-  Dims output_shape;
-  Int tiles_per_item;
-  detail::Tile first_tile;
-  /// With room to align it, and a multiple of the alignment.
-  std::size_t workspace;
-  std::unique_ptr<std::byte[]> table;  ///< The strategy's.
-
-  [[gnu::always_inline]] bool compute(const detail::Job& job) const {
-    if (!strategy.compute(job)) return false;
-    if (epilogue.requantize || epilogue.clamp || epilogue.fill_empty)
-      row->set->finish(job, epilogue);
-    return true;
-  }
-  /// `whole` has the pointers of the first batch item.
-  [[gnu::noinline, gnu::visibility("hidden")]] bool compute(const detail::Job& whole,
-                                                            Part part) const;
-};
+using detail::bad_argument;
 
 namespace {
-
-Status bad_argument(const char* message) {
-  return Status::from_literal(StatusCode::invalid_argument, message);
-}
-
-Status check_tensors(const detail::Problem& problem, const Tensors& tensors) {
-  if (tensors.input == nullptr) return bad_argument("tensors.input: null");
-  if (tensors.output == nullptr) return bad_argument("tensors.output: null");
-  if (problem.op == Op::unpool) {
-    if (tensors.input_indices == nullptr) return bad_argument("tensors.input_indices: null");
-  } else if (problem.indices != Indices::none && tensors.output_indices == nullptr) {
-    return bad_argument("tensors.output_indices: null");
-  }
-  return {};
-}
-
-constexpr const char* kWorkspaceTooSmall = "workspace: smaller than workspace_size()";
 
 /// Which plans need a workspace changes between releases, so a caller who lends none gets one.
 [[gnu::cold, gnu::noinline]] Status run_allocating(const Plan& plan, const Tensors& tensors,
                                                    Part part) {
   const std::size_t bytes = plan.workspace_size();
   const std::unique_ptr<std::byte[]> workspace(new (std::nothrow) std::byte[bytes]);
-  if (!workspace) return bad_argument("workspace: none was lent, and there is no memory for one");
+  if (!workspace) return bad_argument(detail::kNoMemoryForWorkspace);
   return plan.run_part(tensors, part, {workspace.get(), bytes});
 }
 
@@ -159,15 +122,20 @@ std::size_t with_room_to_align(std::uint64_t bytes) {
       strategy.write_table(*form, strategy, table.get());
       strategy.table = table.get();
     }
+    const detail::Slabs& slabs = strategy.slabs;
     return Plan(std::make_shared<const State>(State{
         .problem = *form,
         .row = &row,
         .strategy = strategy,
-        .epilogue = detail::plan_epilogue(*form),
+        .epilogue = detail::plan_epilogue(*form, strategy),
         .output_shape = detail::output_shape(*problem),
         .tiles_per_item = strategy.tiling.count(),
         .first_tile = strategy.tiling.tile(0),
         .workspace = with_room_to_align(strategy.workspace),
+        .shared_workspace = slabs.count == 1
+                                ? 0
+                                : with_room_to_align(form->batch * slabs.tiling.count() *
+                                                     slabs.count * slabs.bytes),
         .table = std::move(table),
     }));
   }
@@ -180,7 +148,9 @@ const KernelInfo& Plan::kernel() const { return *state_->row->info; }
 
 std::size_t Plan::workspace_size(int threads) const {
   std::size_t bytes = 0;
-  const bool overflow = __builtin_mul_overflow(state_->workspace, std::max(threads, 1), &bytes);
+  const bool overflow =
+      __builtin_mul_overflow(state_->workspace, std::max(threads, 1), &bytes) ||
+      (threads > 1 && __builtin_add_overflow(bytes, state_->shared_workspace, &bytes));
   return overflow ? std::numeric_limits<std::size_t>::max() : bytes;
 }
 
@@ -202,19 +172,7 @@ bool Plan::State::compute(const detail::Job& whole, Part part) const {
       i = std::min(share.end, i - first % run + run) - 1;
       job.tile = detail::joined(job.tile, strategy.tiling.tile(i % tiles_per_item));
     }
-    const Int block = problem.blocks == 1 ? 0 : n % problem.blocks;
-    const Int item = problem.blocks == 1 ? n : n / problem.blocks;
-    const auto start = [&](const detail::Strides& strides) {
-      return item * strides.n + block * strides.block;
-    };
-    job.input = whole.input + start(problem.input) * problem.element_bytes;
-    job.output = whole.output + start(problem.output) * problem.element_bytes;
-    if (problem.op == Op::unpool) {
-      job.input_indices = whole.input_indices + start(problem.index) * 4;
-    } else if (problem.indices != Indices::none) {
-      job.output_indices = whole.output_indices + start(problem.index) * 4;
-    }
-    if (problem.indices == Indices::flat) job.first_label = block * problem.flat.block;
+    seek(job, whole, n);
     if (!compute(job)) return false;
   }
   return true;
@@ -234,52 +192,15 @@ Status Plan::run_part(const Tensors& tensors, Part part, std::span<std::byte> wo
   if (Status status = check_tensors(problem, tensors); !status) return status;
   if (workspace.size() < state.workspace) [[unlikely]] {
     return workspace.empty() ? run_allocating(*this, tensors, part)
-                             : bad_argument(kWorkspaceTooSmall);
+                             : bad_argument(detail::kWorkspaceTooSmall);
   }
 
-  void* scratch = workspace.data();
-  std::size_t room = workspace.size();
-  std::align(detail::kWorkspaceAlignment, 0, scratch, room);
-  const detail::Job job{
-      .problem = problem,
-      .strategy = state.strategy,
-      .tile = state.first_tile,
-      .input = static_cast<const std::byte*>(tensors.input),
-      .output = static_cast<std::byte*>(tensors.output),
-      .output_indices = reinterpret_cast<std::byte*>(tensors.output_indices),
-      .input_indices = reinterpret_cast<const std::byte*>(tensors.input_indices),
-      .workspace = static_cast<std::byte*>(scratch),
-  };
+  const detail::Job job = state.first_job(tensors, workspace.data());
   const bool lone = problem.batch * state.tiles_per_item == 1 && part.count == 1;
   if (lone ? state.compute(job) : state.compute(job, part)) return {};
   return Status::from_literal(
       StatusCode::invalid_index,
       "input_indices: an index is outside its item or window, or on a tap that is not real");
-}
-
-Status Plan::run_parallel(const Tensors& tensors, int threads,
-                          std::span<std::byte> workspace) const {
-  if (threads < 1) return bad_argument("threads: must be at least 1");
-  const Int tiles = state_->problem.batch * state_->tiles_per_item;
-  if (tiles > 0 && !workspace.empty() && workspace.size() < workspace_size(threads)) {
-    return bad_argument(kWorkspaceTooSmall);
-  }
-  const int count = static_cast<int>(std::min<Int>(threads, tiles));
-  if (count <= 1) return run(tensors, workspace);
-  const std::size_t share = workspace.empty() ? 0 : state_->workspace;
-  Status result;
-#ifdef _OPENMP
-#pragma omp parallel for num_threads(count) schedule(static, 1)
-#endif
-  for (int i = 0; i < count; ++i) {
-    Status status = run_part(tensors, {.index = i, .count = count}, workspace.subspan(i * share));
-    if (status) continue;
-#ifdef _OPENMP
-#pragma omp critical(neonpool_status)
-#endif
-    result = std::move(status);
-  }
-  return result;
 }
 
 }  // namespace neonpool

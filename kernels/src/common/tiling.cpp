@@ -159,6 +159,14 @@ Int wanted_parts(const Problem& problem) {
   return bytes >= kFewPartsBytes ? kFewParts : 1;
 }
 
+[[gnu::cold]] Int slab_count(const Problem& problem, Int tiles, Int taps) {
+  Int count = 1;
+  const Int parts = wanted_parts(problem), windows = problem.batch * tiles;
+  while (windows * count % parts != 0 && windows * count < kPiecesPerPart * parts) ++count;
+  if (problem.tile_bytes > 0) count = std::min(ceil_div(wanted_tiles(problem), tiles), kManyParts);
+  return std::min(count, taps);
+}
+
 [[gnu::cold]] void balance(const Problem& problem, Tiling& tiling) {
   if (!needs_balance(problem)) return;
   Tiling by_channels = tiling;

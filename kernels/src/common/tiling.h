@@ -58,8 +58,15 @@ Tiling whole_item(const Problem& problem);
 /// The same, with granules that allow no cut.
 Tiling uncut_item(const Problem& problem);
 
+/// With so many equal pieces for each, parts are within 25% of each other.
+inline constexpr Int kPiecesPerPart = 4;
+
 /// How many parts of near-equal size a layer of this size should have at least.
 Int wanted_parts(const Problem& problem);
+
+/// Into how many slabs to cut a window of these taps, so that the wanted parts are even if each
+/// batch item has so many tiles.
+Int slab_count(const Problem& problem, Int tiles, Int taps);
 
 /// Cuts further, as far as granules allow, until the wanted parts are of near-equal size.
 void balance(const Problem& problem, Tiling& tiling);

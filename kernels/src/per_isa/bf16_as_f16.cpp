@@ -1,9 +1,8 @@
 // Max of bf16 by the kernels for f16, since NEON has no maximum for bf16. Both are a sign and a
 // magnitude, so their bits are in the same order, except that f16 takes magnitudes above 2^121 for
 // NaN. Such a tap shows in an output, and the tile is then pooled again as what it is.
-#include "kernels/src/per_isa/algorithms/table.h"
-#include "kernels/src/per_isa/loops/cover.h"
-#include "kernels/src/per_isa/loops/reducers.h"
+#include "kernels/src/per_isa/algorithms/slabs.h"
+#include "kernels/src/per_isa/loops/nans.h"
 
 namespace neonpool::detail::neon {
 extern const KernelSet kKernelSet;
@@ -40,27 +39,8 @@ bool flushes_f16() {
   return (control & kFz16) != 0;
 }
 
-NEONPOOL_FLATTEN bool wrote_nan(const Job& job) {
-  using R = Max<Type::f16>;
-  constexpr Int kBlockBytes = Int{4} * kVectorBytes;
-  Nest<1> nest = output_nest(job.problem, job.tile);
-  const Int bytes = std::exchange(nest.lanes.count, 1) * 2;
-  Vecs<R::A, 4> highest{};
-  for_each_output(nest, [&](Offsets<1> at) {
-    const In line = job.output + at.at[0];
-    Int done = 0;
-    for (; done + kBlockBytes <= bytes; done += kBlockBytes)
-      highest = R::merge(highest, load<R::A, 4>(line + done));
-    for (; done < bytes; done += kVectorBytes) {
-      Vecs<s16, 1> x =
-          load_up_to<s16, 1>(line + max(min(done, bytes - kVectorBytes), 0), bytes / 2);
-      replace(highest, 0, R::merge(slice<1>(highest, 0), R::lift(x)));
-    }
-  });
-  return any_bit(R::is_nan(highest));
-}
-
-bool compute_as(const Job& job, const Problem& p, const Strategy& strategy, TileFunction compute) {
+bool compute_as(const Job& job, const Problem& p, const Strategy& strategy, TileFunction compute,
+                Out partials = nullptr, Int slab = 0) {
   return compute({.problem = p,
                   .strategy = strategy,
                   .tile = job.tile,
@@ -68,14 +48,23 @@ bool compute_as(const Job& job, const Problem& p, const Strategy& strategy, Tile
                   .output = job.output,
                   .output_indices = job.output_indices,
                   .workspace = job.workspace,
-                  .first_label = job.first_label});
+                  .first_label = job.first_label,
+                  .partials = partials,
+                  .slab = slab});
 }
 
 bool compute(const Job& job) {
-  if (!flushes_f16()) {
-    compute_as(job, as_f16(job.problem), job.strategy, job.strategy.attempt);
-    if (!wrote_nan(job)) return true;
+  const bool flushes = flushes_f16();
+  if (!flushes) {
+    compute_as(job, as_f16(job.problem), job.strategy, job.strategy.attempt, job.partials,
+               job.slab);
   }
+  if (job.partials != nullptr && !merges_slabs(job)) {
+    // A NaN tells the merge that this thread could not do its slab.
+    if (flushes) std::memset(results_of(job, job.slab), 0xFF, job.strategy.slabs.bytes);
+    return true;
+  }
+  if (!flushes && !wrote_nan<Type::f16>(job)) return true;
   const Strategy exact = twins_for(job.problem).exact->prepare(job.problem);
   return compute_as(job, job.problem, exact, exact.compute);
 }

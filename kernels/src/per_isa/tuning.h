@@ -87,6 +87,9 @@ struct Tuning {
   /// A tile's channels: their sums stay in the level-1 cache, and fewer would break up the streams.
   Int passes_channels = 2048;
 
+  /// Threads that share a window cut its channels no finer, so that each reads whole cache lines.
+  Int slab_least_vectors = 256 / kVectorBytes;
+
   /// nhwc_tiny and nchw_tiny: an item is one tile, of at most so many bytes of input and outputs.
   /// So many boxes keep its script in the level-2 cache.
   Int tiny_bytes = 96 << 10, tiny_boxes = 128;

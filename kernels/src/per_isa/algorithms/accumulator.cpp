@@ -88,12 +88,9 @@ struct Accumulate {
     }
   }
 
-  NEONPOOL_FLATTEN static void fold(Out totals, Int half) {
-    const Int bytes = half * sizeof(Sums);
-    for (Int at = 0; at < bytes; at += kVectorBytes) {
-      store(totals + at,
-            Whole::merge(load<Sums, 1>(totals + at), load<Sums, 1>(totals + bytes + at)));
-    }
+  NEONPOOL_FLATTEN static void merge(Out into, In from, Int bytes) {
+    for (Int at = 0; at < bytes; at += kVectorBytes)
+      store(into + at, Whole::merge(load<Sums, 1>(into + at), load<Sums, 1>(from + at)));
   }
 
   NEONPOOL_FLATTEN static void finish(const Scaling& s, In totals, Out output, Int lanes,
@@ -115,26 +112,6 @@ struct Accumulate {
     }
   }
 
-  NEONPOOL_FLATTEN static void unify_nans(Out output, Int lanes) {
-    if constexpr (!is_quantized(R::kElements)) {
-      using Floats = Max<R::kElements>;
-      constexpr int kMany = kTuning.block_vectors;
-      Int checked = 0;
-      auto highest = Floats::lift(Vecs<T, kMany>{});
-      for (; checked + kMany * kWidth <= lanes; checked += kMany * kWidth) {
-        highest =
-            Floats::merge(highest, Floats::lift(load_each<T, kMany>(output + checked * sizeof(T))));
-      }
-      Vecs<T, 1> nan = as<T>(splat<Signed<sizeof(T)>>(-1));
-      for (Int i = any_bit(Floats::is_nan(Floats::finish(highest))) ? 0 : checked; i < lanes;
-           i += kWidth) {
-        const Out at = output + min(i, lanes - kWidth) * sizeof(T);
-        Vecs<T, 1> x = load<T, 1>(at);
-        store(at, select(Floats::is_nan(x), nan, x));
-      }
-    }
-  }
-
   static void fill_neutral(const Scaling& s, Out elements, Int vectors) {
     Vecs<T, 1> neutral = splat<T>(R(s).neutral());
     for (Int i = 0; i < vectors; ++i) store(elements + i * kVectorBytes, neutral);
@@ -148,9 +125,8 @@ struct Accumulate {
       .total_bytes = sizeof(Sums),
       .add = Accumulate<R, R>::add,
       .flush = std::is_same_v<R, Whole> ? nullptr : flush,
-      .fold = fold,
+      .merge = merge,
       .finish = finish,
-      .unify_nans = unify_nans,
       .fill_neutral = fill_neutral,
   };
 };

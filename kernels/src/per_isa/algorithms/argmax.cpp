@@ -346,13 +346,16 @@ constexpr ArgmaxSweeps kSweeps = [] {
   return sweeps;
 }();
 
+bool compute(const Job& job) { return pool_indexed_slabs(job, compute_argmax); }
+
 [[gnu::cold]] bool supports(const Problem& p) { return p.indices != Indices::none; }
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {
   const bool few = has_few_windows(p);
-  return {.compute = compute_argmax,
+  return {.compute = compute,
           .tiling = few ? vector_tiling(p, lanes_of(p)) : vector_tiling(p),
-          .joins = few};
+          .joins = few,
+          .slabs = indexed_slabs(p)};
 }
 
 }  // namespace

@@ -24,4 +24,8 @@ Work<IndexedTaps, 4> argmax_work(const Job& job, Box<4> box, Int* hops);
 void pool_with_indices(const Job& job, const Box<4>& box);
 bool compute_argmax(const Job& job);
 
+/// A kernel with these slabs must compute through `pool_indexed_slabs`.
+Slabs indexed_slabs(const Problem& p);
+bool pool_indexed_slabs(const Job& job, TileFunction pool);
+
 }  // namespace neonpool::detail::NEONPOOL_ISA

@@ -1,5 +1,6 @@
 // Max with indices over windows of long lines, with channels first or with a few last: lanes run
 // along the taps. One pass finds the maxima, and a second the first tap that equals each.
+#include "kernels/src/per_isa/algorithms/argmax.h"
 #include "kernels/src/per_isa/algorithms/table.h"
 #include "kernels/src/per_isa/loops/dispatch.h"
 #include "kernels/src/per_isa/loops/labels.h"
@@ -124,7 +125,7 @@ class Search {
 };
 
 template <Type kType>
-bool compute(const Job& job) {
+bool pool_boxes(const Job& job) {
   for_each_real_box<4>(job, [&](Box<4> box) {
     label_taps(job.problem, box);
     auto& [planes, rows, line] = box.taps;
@@ -137,6 +138,11 @@ bool compute(const Job& job) {
   return true;
 }
 
+bool compute(const Job& job) {
+  return pool_indexed_slabs(
+      job, with_type(job.problem.type, []<Type kType>() { return &pool_boxes<kType>; }));
+}
+
 [[gnu::cold]] bool supports(const Problem& p) {
   if (p.indices == Indices::none) return false;
   if (p.layout == Layout::nchw) return has_long_lines(p);
@@ -145,8 +151,9 @@ bool compute(const Job& job) {
 }
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {
-  return {.compute = with_type(p.type, []<Type kType>() { return &compute<kType>; }),
-          .tiling = default_tiling(p, pixel_elements(p))};
+  return {.compute = compute,
+          .tiling = default_tiling(p, pixel_elements(p)),
+          .slabs = indexed_slabs(p)};
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
-// The epilogue of a tile: requantization of max, the clamp, and the windows with no real tap.
+// The epilogue of a tile: requantization of max, the clamp, the windows with no real tap, and NaNs.
 #include "kernels/src/per_isa/algorithms/table.h"
-#include "kernels/src/per_isa/loops/cover.h"
 #include "kernels/src/per_isa/loops/dispatch.h"
+#include "kernels/src/per_isa/loops/nans.h"
 
 namespace neonpool::detail::NEONPOOL_ISA {
 namespace {
@@ -91,6 +91,18 @@ void fill_empty(const Job& job, const Epilogue& epilogue) {
   });
 }
 
+template <Type kType>
+void unify_nans(const Job& job) {
+  if constexpr (!is_quantized(kType)) {
+    if (!wrote_nan<kType>(job)) return;
+    for_each_output(output_nest(job.problem, job.tile), [&](Offsets<1> at) {
+      const Out output = job.output + at.at[0];
+      if (any_bit(Max<kType>::is_nan(load_one<Element<kType>>(output))))
+        std::memset(output, 0xFF, element_size(kType));
+    });
+  }
+}
+
 }  // namespace
 
 void finish_tile(const Job& job, const Epilogue& epilogue) {
@@ -102,6 +114,9 @@ void finish_tile(const Job& job, const Epilogue& epilogue) {
   }
   if (epilogue.fill_empty) {
     with_bits(job.problem, [&]<class Bits>() { fill_empty<Bits>(job, epilogue); });
+  }
+  if (epilogue.unify_nans) {
+    with_type(job.problem.type, [&]<Type kType>() { unify_nans<kType>(job); });
   }
 }
 

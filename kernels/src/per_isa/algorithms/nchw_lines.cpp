@@ -1,6 +1,6 @@
 // Channels first, windows made of long lines, as in global pooling: lanes run along the taps. Four
 // windows are summed at once, and a vector of windows is then reduced across its lanes together.
-#include "kernels/src/per_isa/algorithms/table.h"
+#include "kernels/src/per_isa/algorithms/slabs.h"
 #include "kernels/src/per_isa/loops/dispatch.h"
 #include "kernels/src/per_isa/loops/taps.h"
 
@@ -199,14 +199,37 @@ class LineSums {
   Int bytes_, last_;  ///< Of a line, and where its last vector starts.
 };
 
+/// The windows that are summed before any is finished, and room for their sums.
+constexpr Int kBatch = 128, kBatchBytes = kBatch * kVectorBytes / 2;
+
+/// Returns whether `sums` now has those of whole windows.
+[[gnu::noinline]] bool sum_in_slabs(const Job& job, const LineSteps& steps, Lines lines, In from,
+                                    Int gap, Int count, Out sums) {
+  const Int size = job.problem.element_bytes;
+  const Int bytes =
+      ceil_div(count, 4) * max(4 * accumulator_steps(job.problem).total_bytes, kVectorBytes);
+  std::byte further[kBatchBytes];
+  const In totals = sum_slabs(job, lines.bytes / size, bytes, [&](Range taps, bool first) {
+    lines.bytes = taps.size() * size;
+    steps.sum(lines, from + taps.begin * size, gap, count, first ? sums : further);
+    return first ? sums : further;
+  });
+  if (totals != nullptr) std::memmove(sums, totals, bytes);
+  return totals != nullptr;
+}
+
 void pool_windows(const Job& job, const LineSteps& steps, const Lines& lines, Offsets<2> at,
                   const Loop<2>& windows) {
-  constexpr Int kBatch = 128;
   const Int size = job.problem.element_bytes, gap = windows.step[kSmall];
-  std::byte sums[kBatch * kVectorBytes / 2];
+  std::byte sums[kBatchBytes];
   for (Int left = windows.count; left > 0; left -= kBatch, at = at + windows.step * kBatch) {
     const Int count = min(left, kBatch);
-    steps.sum(lines, job.input + at[kLarge], windows.step[kLarge], count, sums);
+    const In from = job.input + at[kLarge];
+    if (job.strategy.slabs.count == 1) {
+      steps.sum(lines, from, windows.step[kLarge], count, sums);
+    } else if (!sum_in_slabs(job, steps, lines, from, windows.step[kLarge], count, sums)) {
+      return;
+    }
     const Out output = job.output + at[kSmall];
     const bool direct = gap == size && count * size % kVectorBytes == 0;
     steps.finish(lines, sums, count, direct ? output : sums);
@@ -261,24 +284,27 @@ bool compute_planes(const Job& job) {
   return true;
 }
 
-bool pools_whole_planes(const Problem& p) {
-  return is_global(p) && is_gapless(p, p.input, &Axis::extent, 1) && p.taps() == pixels(p);
-}
-
 [[gnu::cold]] bool supports(const Problem& p) {
   // Planes that fill no vector are better transposed, if there are enough of them.
   return is_plain(p, Layout::nchw) &&
-         (has_long_lines(p) || (pools_whole_planes(p) && p.channels < lanes_of(p)));
+         (has_long_lines(p) || (pools_whole_items(p) && p.channels < lanes_of(p)));
 }
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {
   Tiling tiling = default_tiling(p, 1);
-  if (is_global(p)) {  // Keep enough planes in a tile to sum four at once.
+  // Keep enough planes in a tile to sum four at once, or else join them into fours.
+  const bool joins = is_global(p) && (p.tile_bytes > 0 || are_too_few(p, p.batch * p.channels / 4));
+  if (is_global(p) && !joins) {
     const Int pieces = std::exchange(tiling.channels.pieces, 1);
     tiling.channels.granule = 4 * pieces * lanes_of(p) <= p.channels ? lanes_of(p) : 4;
     tiling.channels.split(pieces);
   }
-  return {.compute = pools_whole_planes(p) ? compute_planes : compute, .tiling = tiling};
+  Slabs slabs = plan_slabs(p, 1, kBatch / 2, p.taps());
+  slabs.bytes = kBatchBytes;
+  return {.compute = pools_whole_items(p) ? compute_planes : compute,
+          .tiling = tiling,
+          .joins = joins,
+          .slabs = slabs};
 }
 
 }  // namespace

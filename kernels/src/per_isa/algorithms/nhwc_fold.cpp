@@ -1,8 +1,7 @@
 // Channels last, large windows without gaps over few channels: several pixels side by side make one
 // tap of whole blocks, and their sums are folded together at the end. A plane of channels first is
 // such a window of one channel.
-#include "kernels/src/per_isa/algorithms/accumulator.h"
-#include "kernels/src/per_isa/algorithms/table.h"
+#include "kernels/src/per_isa/algorithms/long_window.h"
 #include "kernels/src/per_isa/loops/cover.h"
 
 namespace neonpool::detail::NEONPOOL_ISA {
@@ -30,13 +29,13 @@ bool compute(const Job& job) {
     planes.lanes.count /= pixel;
     for_each_output(planes, [&](Offsets<2> at) {
       const In input = job.input + at[kLarge];
-      Accumulator sums(steps, scale, lanes, job.workspace + step);
-      sums.add({.first = input, .lanes = lanes, .count = whole, .step = step}, group);
-      if (rest > 0) {
-        std::memcpy(job.workspace, input + bytes - rest, rest);
-        sums.add({.first = job.workspace, .lanes = lanes, .count = 1}, 1);
-      }
-      sums.finish(job.output + at[kSmall], pixel);
+      if (rest > 0) std::memcpy(job.workspace, input + bytes - rest, rest);
+      pool_long_window(job, steps, scale,
+                       {.taps = {.first = input, .lanes = lanes, .count = whole, .step = step},
+                        .outputs = pixel,
+                        .group = group,
+                        .last = rest > 0 ? job.workspace : nullptr},
+                       job.workspace + step, job.output + at[kSmall]);
     });
   });
   return true;
@@ -73,9 +72,13 @@ bool has_long_runs(const Problem& p) {
 }
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {
-  const Int bytes =
-      period(p) * p.element_bytes + Accumulator::bytes(accumulator_steps(p), period(p));
-  return {.compute = compute, .tiling = default_tiling(p, pixel_elements(p)), .workspace = bytes};
+  const Int lanes = period(p), pixel = pixel_elements(p);
+  Strategy strategy{.compute = compute,
+                    .tiling = default_tiling(p, pixel),
+                    .workspace = lanes * p.element_bytes,
+                    .slabs = plan_slabs(p, pixel, 1, pixels(p) / (lanes / pixel))};
+  reserve_for_long_windows(p, lanes, strategy);
+  return strategy;
 }
 
 }  // namespace

@@ -1,8 +1,7 @@
 // Channels last, large windows: the sums for all channels stay in the workspace while a few taps at
 // a time stream past, which the prefetcher can follow. Sums move to 64 bits before they can
 // overflow or grow too inexact.
-#include "kernels/src/per_isa/algorithms/accumulator.h"
-#include "kernels/src/per_isa/algorithms/table.h"
+#include "kernels/src/per_isa/algorithms/long_window.h"
 #include "kernels/src/per_isa/loops/cover.h"
 
 namespace neonpool::detail::NEONPOOL_ISA {
@@ -22,21 +21,22 @@ void pool_window(const Job& job, const AccumulatorSteps& steps, const Box<2>& bo
   const Int channels = box.channels.count;
   const Int group = taps_per_pass(job.problem);
   const Out output = job.output + at[kSmall];
-  TapStream taps{.first = job.input + at[kLarge],
-                 .lanes = channels,
-                 .count = line.count,
-                 .step = line.step[kLarge],
-                 .rows = rows.count,
-                 .row_step = rows.step[kLarge]};
-  if (steps.flush == nullptr && planes.count == 1 && line.count * rows.count <= 2 * group) {
-    steps.add(scale, taps, output, Pass::only);
+  const LongWindow window{.taps = {.first = job.input + at[kLarge],
+                                   .lanes = channels,
+                                   .count = line.count,
+                                   .step = line.step[kLarge],
+                                   .rows = rows.count,
+                                   .row_step = rows.step[kLarge]},
+                          .outputs = channels,
+                          .group = group,
+                          .planes = planes.count,
+                          .plane_step = planes.step[kLarge]};
+  if (steps.flush == nullptr && planes.count == 1 && line.count * rows.count <= 2 * group &&
+      job.strategy.slabs.count == 1) {
+    steps.add(scale, window.taps, output, Pass::only);
   } else {
-    Accumulator sums(steps, scale, channels, job.workspace);
-    for (Int z = 0; z < planes.count; ++z, taps.first += planes.step[kLarge]) sums.add(taps, group);
-    sums.finish(output, channels);
+    pool_long_window(job, steps, scale, window, job.workspace, output);
   }
-  // Joining tiles moves a channel to another copy of the loop, which may keep another NaN.
-  if (job.strategy.joins) steps.unify_nans(output, channels);
 }
 
 bool compute(const Job& job) {
@@ -74,11 +74,10 @@ bool compute(const Job& job) {
   const bool few = p.tile_bytes > 0 ? lone : has_few_windows(p);
   const bool joins = few && p.channels <= 4 * kTuning.passes_channels;
   if (joins && p.tile_bytes > 0) tiling.channels.limit(p.tile_bytes / p.element_bytes / p.taps());
-  return {.compute = compute,
-          .tiling = tiling,
-          .joins = joins,
-          .workspace = Accumulator::bytes(accumulator_steps(p),
-                                          joins ? p.channels : tiling.channels.longest())};
+  Strategy strategy{.compute = compute, .tiling = tiling, .joins = joins};
+  if (joins) strategy.slabs = plan_striped_slabs(p);
+  reserve_for_long_windows(p, joins ? p.channels : tiling.channels.longest(), strategy);
+  return strategy;
 }
 
 }  // namespace

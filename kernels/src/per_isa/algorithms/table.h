@@ -53,10 +53,14 @@ inline Tiling vector_tiling(const Problem& p) {
   return vector_tiling(p, kTuning.tile_vectors * lanes_of(p));
 }
 
-/// Whether even parts need cuts between the vectors of a window's channels.
-inline bool has_few_windows(const Problem& p) {
-  return wanted_parts(p) > 1 && pixels(p, &Axis::out) < 4 * wanted_parts(p);
+/// Whether so many equal pieces may make uneven parts.
+inline bool are_too_few(const Problem& p, Int pieces) {
+  const Int parts = wanted_parts(p);
+  return parts > 1 && pieces < kPiecesPerPart * parts;
 }
+
+/// Whether even parts need cuts between the vectors of a window's channels.
+inline bool has_few_windows(const Problem& p) { return are_too_few(p, pixels(p, &Axis::out)); }
 
 /// In this layout and without indices. The kernel's row says which operations it takes.
 inline bool is_plain(const Problem& p, Layout layout) {
@@ -118,6 +122,12 @@ inline bool pools_whole_slices(const Problem& p) {
     strides.spatial[0] = pixel_elements(p) * p.axes[1].extent * p.axes[2].extent;
   return (depth.kernel == 1 || is_global(depth)) && is_global(p.axes[1]) && is_global(p.axes[2]) &&
          is_gapless(p, strides, &Axis::extent, pixel_elements(p));
+}
+
+/// Whether the only window of each channel is a gapless item, without padding.
+inline bool pools_whole_items(const Problem& p) {
+  return is_global(p) && is_gapless(p, p.input, &Axis::extent, pixel_elements(p)) &&
+         p.taps() == pixels(p);
 }
 
 /// Whether lines of one to two vectors are still best summed along their taps. Other kernels widen

@@ -1,0 +1,116 @@
+#include "kernels/src/per_isa/algorithms/long_window.h"
+
+namespace neonpool::detail::NEONPOOL_ISA {
+namespace {
+
+/// A vector's lanes are a power of two.
+Int vectors(const AccumulatorSteps& steps, Int lanes) {
+  return (lanes + steps.lanes - 1) >> __builtin_ctzll(steps.lanes);
+}
+
+Int total_bytes(const AccumulatorSteps& steps, Int lanes) {
+  return vectors(steps, lanes) * steps.lanes * steps.total_bytes;
+}
+
+/// The sums of one window for `lanes` lanes, in a workspace.
+class Accumulator {
+ public:
+  static Int bytes(const AccumulatorSteps& steps, Int lanes) {
+    // One spare vector lets `totals` read whole registers.
+    return (vectors(steps, lanes) + 1) * steps.lanes * (steps.partial_bytes + steps.total_bytes);
+  }
+
+  Accumulator(const AccumulatorSteps& steps, const Scaling& scaling, Int lanes, Out workspace)
+      : steps_(steps),
+        scaling_(scaling),
+        lanes_(lanes),
+        partials_(workspace),
+        totals_(steps.flush == nullptr
+                    ? workspace
+                    : workspace + vectors(steps, lanes) * steps.lanes * steps.partial_bytes) {}
+
+  /// Adds the taps, at most `group` of them in one pass over the lanes.
+  void add(TapStream taps, Int group) {
+    // The last two groups are even.
+    const auto next = [](Int left, Int most) {
+      return left <= most ? left : min((left + 1) / 2, most);
+    };
+    const Int count = taps.count;
+    for (Int rows = taps.rows; rows > 0;
+         rows -= taps.rows, taps.first += taps.rows * taps.row_step) {
+      const Int whole_rows =
+          rows == 1 ? 1 : min(next(rows, group / count), steps_.capacity / count);
+      taps.rows = max(whole_rows, 1);
+      TapStream pass = taps;
+      for (Int left = count; left > 0; left -= pass.count, pass.first += pass.count * pass.step) {
+        pass.count = min(next(left, group), steps_.capacity);
+        add_pass(pass);
+      }
+    }
+  }
+
+  void add_pass(const TapStream& taps) {
+    if (taps.count * taps.rows > steps_.capacity - held_) flush();
+    steps_.add(scaling_, taps, partials_, held_ == 0 ? Pass::first : Pass::further);
+    held_ += taps.count * taps.rows;
+  }
+
+  /// Lanes that lie a multiple of `outputs` apart belong to one window; their number is a power of
+  /// two.
+  Out totals(Int outputs) {
+    if (steps_.flush != nullptr) flush();
+    for (Int half = lanes_ / 2; half >= outputs; half /= 2)
+      steps_.merge(totals_, totals_ + half * steps_.total_bytes, half * steps_.total_bytes);
+    return totals_;
+  }
+
+ private:
+  void flush() {
+    steps_.flush(partials_, totals_, vectors(steps_, lanes_), !flushed_);
+    flushed_ = true;
+    held_ = 0;
+  }
+
+  const AccumulatorSteps& steps_;
+  const Scaling& scaling_;
+  Int lanes_;
+  Out partials_, totals_;
+  Int held_ = 0;
+  bool flushed_ = false;
+};
+
+/// Returns the totals, which lie in the workspace.
+[[gnu::noinline]] Out sum_slab(const AccumulatorSteps& steps, const Scaling& scaling,
+                               const LongWindow& window, Range slab, Out workspace) {
+  TapStream taps = window.taps;
+  taps.first += slab.begin * taps.step;
+  taps.count = slab.size();
+  Accumulator sums(steps, scaling, taps.lanes, workspace);
+  for (Int z = 0; z < window.planes; ++z, taps.first += window.plane_step)
+    sums.add(taps, window.group);
+  if (window.last != nullptr && slab.end == window.taps.count)
+    sums.add_pass({.first = window.last, .lanes = taps.lanes, .count = 1});
+  return sums.totals(window.outputs);
+}
+
+}  // namespace
+
+void pool_long_window(const Job& job, const AccumulatorSteps& steps, const Scaling& scaling,
+                      const LongWindow& window, Out workspace, Out output) {
+  const Out totals = sum_slabs(
+      job, window.taps.count, total_bytes(steps, window.outputs), [&](Range slab, bool first) {
+        const Int skipped = first ? 0 : Accumulator::bytes(steps, window.taps.lanes);
+        return sum_slab(steps, scaling, window, slab, workspace + skipped);
+      });
+  if (totals == nullptr) return;
+  steps.finish(scaling, totals, output, window.outputs, window.outputs < window.taps.lanes);
+}
+
+[[gnu::cold]] void reserve_for_long_windows(const Problem& p, Int lanes, Strategy& strategy) {
+  const AccumulatorSteps& steps = accumulator_steps(p);
+  Slabs& slabs = strategy.slabs;
+  slabs.bytes = total_bytes(steps, slabs.tiling.channels.longest());
+  strategy.workspace += min(slabs_alone(p, slabs), 2) * Accumulator::bytes(steps, lanes);
+}
+
+}  // namespace neonpool::detail::NEONPOOL_ISA

@@ -1,0 +1,24 @@
+// One long window at a time, through accumulators in memory.
+#pragma once
+
+#include "kernels/src/per_isa/algorithms/slabs.h"
+
+namespace neonpool::detail::NEONPOOL_ISA {
+
+struct LongWindow {
+  /// Lanes that lie a multiple of `outputs` apart belong to one output.
+  TapStream taps;
+  Int outputs;
+  Int group;  ///< The most taps in one pass over the lanes.
+  Int planes = 1, plane_step = 0;
+  In last = nullptr;  ///< If not null, one more tap.
+};
+
+/// Cuts the taps of each line into the strategy's slabs.
+void pool_long_window(const Job& job, const AccumulatorSteps& steps, const Scaling& scaling,
+                      const LongWindow& window, Out workspace, Out output);
+
+/// Completes a strategy that has its slabs, for windows of at most these lanes.
+void reserve_for_long_windows(const Problem& p, Int lanes, Strategy& strategy);
+
+}  // namespace neonpool::detail::NEONPOOL_ISA
