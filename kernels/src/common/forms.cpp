@@ -5,6 +5,9 @@
 namespace neonpool::detail {
 namespace {
 
+/// A larger item repays its own set-up, and keeps the kernels for a lone window.
+constexpr Int kLargestItemBytes = 8 << 10;
+
 /// Whether each tensor's next batch item starts where a further channel or block would.
 bool items_follow(const Problem& p, Int Strides::* inner, Int count) {
   const auto follows = [&](const Strides& strides) { return strides.n == strides.*inner * count; };
@@ -36,6 +39,12 @@ void drop_depth(Problem& p) {
   p.rank = 2;
 }
 
+/// Threads can share such a window only if each block is a batch item.
+bool pools_large_blocks_whole(const Problem& p) {
+  return p.op != Op::unpool && p.axes[1].out * p.axes[2].out == 1 &&
+         p.flat.block * p.element_bytes > kLargestItemBytes;
+}
+
 }  // namespace
 
 bool has_small_blocks(const Problem& p) {
@@ -59,7 +68,7 @@ Problem with_blocks_unpacked(Problem p) {
   if (!flat && (p.batch == 1 || items_follow(p, &Strides::block, blocks))) {
     for (Strides* strides : {&p.input, &p.output, &p.index, &p.flat}) strides->n = strides->block;
     p.batch *= blocks;
-  } else if (p.rank < 3) {
+  } else if (p.rank < 3 && !pools_large_blocks_whole(p)) {
     add_depth(p, &Strides::block, blocks);
   } else {
     p.blocks = blocks;
@@ -69,8 +78,6 @@ Problem with_blocks_unpacked(Problem p) {
 }
 
 Problem with_batch_merged(Problem p) {
-  // A larger item repays its own set-up, and keeps the kernels for a lone window.
-  constexpr Int kLargestItemBytes = 8 << 10;
   const bool flat = p.indices == Indices::flat;
   if (p.batch < 2 || (flat && p.op == Op::unpool)) return p;
   const bool merges = p.flat.n * p.element_bytes <= kLargestItemBytes ||

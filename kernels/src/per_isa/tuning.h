@@ -101,8 +101,8 @@ struct Tuning {
   Int lines_least_vectors = 2, lines_short_row = 4;
   /// Where this many windows read each tap, kernels that share their work win.
   Int lines_overlap = 4;
-  /// argmax_lines searches a line once for each channel of a pixel, which so many taps repay.
-  Int lines_taps_per_channel = 16;
+  /// argmax_lines takes a window of one long line in pieces, so that it need not search it all.
+  Int lines_piece_bytes = 256 * kVectorBytes, lines_most_pieces = 32;
 
   /// nchw_strided: borders go one output at a time, so it takes little padding; and larger windows
   /// are better pooled in two passes.

@@ -1,6 +1,8 @@
 // Max with indices over windows of long lines, with channels first or with a few last: lanes run
-// along the taps. One pass finds the maxima, and a second the first tap that equals each.
+// along the taps. One pass finds each lane's maximum and its line, and only that line is read
+// again.
 #include "kernels/src/per_isa/algorithms/argmax.h"
+#include "kernels/src/per_isa/algorithms/costs.h"
 #include "kernels/src/per_isa/algorithms/table.h"
 #include "kernels/src/per_isa/loops/dispatch.h"
 #include "kernels/src/per_isa/loops/labels.h"
@@ -8,146 +10,218 @@
 namespace neonpool::detail::NEONPOOL_ISA {
 namespace {
 
+/// The taps of a box's windows. A line is some whole vectors, and a last one that may have lanes to
+/// spare.
+struct Lines {
+  /// Of a pixel, and the bytes from one vector to the next: whole pixels, so that each lane keeps
+  /// its channel.
+  Int channels, step;
+  In whole_before;  ///< A whole vector may be read from anywhere below this.
+  Int vectors = 0, last_bytes = 0, label_step = 0;
+  Loop<4> rows, planes;
+};
+
 template <Type kType>
 class Search {
   using R = Max<kType>;
   using T = typename R::T;
   using S = Signed<sizeof(T)>;
   using Best = Vecs<typename R::A, 1>;
+  /// The number of a line, which stops at its largest value.
+  using Number = Unsigned<sizeof(T)>;
 
  public:
-  /// Each tap of the line is a pixel of these `channels`.
-  Search(const Loop<4>& channels, const Loop<4>& line, const Loop<4>& rows, const Loop<4>& planes)
-      : channels_(channels),
-        bytes_(line.count * channels.count * sizeof(T)),
-        step_(kLanes<T> / channels.count * channels.count * sizeof(T)),
-        whole_(max(bytes_ - kVectorBytes + step_, 0) / step_ * step_),
-        tail_(step_ == kVectorBytes && whole_ > 0 ? bytes_ - kVectorBytes : whole_),
-        label_step_(line.step[kLabel]),
-        lines_{.middle = rows, .outer = planes} {
-    for (int i = 0; channels.count > 1 && i < kLanes<T>; ++i)
-      channel_of_.v[0][i] = static_cast<S>(i % channels.count);
+  /// Windows of one channel. The copy of the lines stays in registers, and its step is a constant.
+  NEONPOOL_FLATTEN static void pool_planes(const Job& job, const Lines& given, Offsets<4> at,
+                                           const Loop<4>& windows) {
+    Lines lines = given;
+    lines.channels = 1;
+    lines.step = kVectorBytes;
+    for (Int i = windows.count; i > 0; --i, at = at + windows.step)
+      Search(lines, job.input + at[kLarge]).write(job, at, splat<S>(-1), given);
   }
 
-  NEONPOOL_FLATTEN void pool(const Job& job, Offsets<4> at) const {
-    const In window = job.input + at[kLarge];
-    const Best lowest = R::lift(splat<T>(R::neutral()));
-    Best best = lowest;
-    for_each_line(lines_, [&](Offsets<4> line) {
-      const In from = window + line[kLarge];
-      Int done = 0;
-      const auto take = [&](Vecs<T, 4> block) {
-        best = R::merge(best, collapse<R>(R::lift(block)));
-      };
-      if (step_ == kVectorBytes) {
-        for (; has_block(done); done += 4 * kVectorBytes) take(load<T, 4>(from + done));
-      } else {
-        for (; has_block(done); done += 4 * step_) take(block_at(from + done));
-      }
-      for (; done < whole_; done += step_) best = R::merge(best, R::lift(load<T, 1>(from + done)));
-      if (whole_ < bytes_) best = R::merge(best, R::lift(tail_of(from)));
-    });
-    for (Int c = 0; c < channels_.count; ++c, at = at + channels_.step) {
-      const Mask<T, 1> own = same_bits(channel_of_, splat<S>(static_cast<S>(c)));
-      write_winner(job, window, at, select(own, best, lowest), own);
-    }
+  /// One window of several.
+  NEONPOOL_FLATTEN static void pool_pixel(const Job& job, const Lines& lines, Offsets<4> at,
+                                          const Loop<4>& channels) {
+    const Search self(lines, job.input + at[kLarge]);
+    // Each lane's number modulo the channels, by long division.
+    auto channel_of = iota<Number>();
+    for (Int part = channels.count * kLanes<T> / 4; part >= channels.count; part /= 2)
+      channel_of = min(channel_of, channel_of - splat<Number>(part));
+    for (Int c = 0; c < channels.count; ++c, at = at + channels.step)
+      self.write(job, at, same_bits(channel_of, splat<Number>(c)), lines);
   }
 
  private:
-  NEONPOOL_INLINE void write_winner(const Job& job, In window, Offsets<4> at, Best best,
-                                    Mask<T, 1> own) const {
+  NEONPOOL_INLINE Search(const Lines& lines, In window)
+      : lines_(lines),
+        window_(window),
+        last_lanes_(as<S>(greater(splat<s8>(lines.last_bytes), iota<s8>()))) {
+    scan();
+  }
+
+  NEONPOOL_INLINE static Best lowest() { return R::lift(splat<T>(R::neutral())); }
+
+  NEONPOOL_INLINE Vecs<T, 4> block_at(In from) const {
+    return make<T, 4>([&](int i) { return load_each<T, 1>(from, i * lines_.step).v[0]; });
+  }
+
+  NEONPOOL_INLINE Vecs<T, 1> last_at(In from) const {
+    Vecs<T, 1> x;
+    if (from < lines_.whole_before) [[likely]] {
+      x = load<T, 1>(from);
+    } else {
+      x = load_up_to<T, 1>(from, lines_.last_bytes / sizeof(T));
+    }
+    return select(last_lanes_, x, splat<T>(R::neutral()));
+  }
+
+  NEONPOOL_INLINE void scan() {
+    Vecs<Number, 1> number{};
+    const Int vectors = lines_.vectors, step = lines_.step;
+    In plane = window_, row = plane;
+    for (Int z = lines_.planes.count, y = lines_.rows.count; true;
+         row += lines_.rows.step[kLarge]) {
+      if (y-- == 0) {
+        if (--z == 0) return;
+        row = plane += lines_.planes.step[kLarge];
+        y = lines_.rows.count - 1;
+      }
+      Best best = R::lift(last_at(row + vectors * step));
+      const auto take = [&](auto x) { best = R::merge(best, collapse<R>(R::lift(x))); };
+      In from = row;
+      for (Int i = vectors >> 2; i != 0; --i, from += 4 * step) take(block_at(from));
+      if ((vectors & 1) != 0) take(load<T, 1>(std::exchange(from, from + step)));
+      if ((vectors & 2) != 0) take(join(load<T, 1>(from), load<T, 1>(from + step)));
+      best = R::merge(best_, best);
+      line_ = select(same_bits(std::exchange(best_, best), best), line_, number);
+      Vecs<Number, 1> next = number + splat<Number>(1);
+      number = sizeof(T) < 4 ? max(number, next) : next;
+    }
+  }
+
+  /// Writes the winner of the channel that has these lanes.
+  NEONPOOL_INLINE void write(const Job& job, Offsets<4> at, Mask<T, 1> own,
+                             const Lines& given) const {
+    Best best = select(own, best_, lowest());
     NEONPOOL_UNROLL
-    for (int n = 1; n < kLanes<T>; n *= 2) {
-      best = R::merge(alternate<0>(join(best, best)), alternate<1>(join(best, best)));
-    }
+    for (int n = 1; n < kLanes<T>; n *= 2) best = merge_pairs<R>(join(best, best));
     Vecs<T, 1> value = R::finish(best);
-    Int label = any_bit(R::is_nan(value))
-                    ? find(window, own, [](auto x) { return R::is_nan(x); })
-                    : find(window, own, [&](auto x) { return same_bits(x, value); });
-    if constexpr (R::kNative) {
-      // Under flush to zero, the maximum of subnormals is a zero that no tap need have.
-      if (label < 0) label = find(window, own, [](auto x) { return is_zero_or_subnormal(x); });
+    Int label = -1;
+    if (R::is_nan(value).v[0][0] == 0) [[likely]] {
+      label = find(first_line(same_bits(best_, best) & own),
+                   [&](auto x) { return same_bits(x, value) & own; });
     }
+    if (label < 0) label = find_unusual(given, window_, value, own);
     store_one(job.output + at[kSmall], value);
     store_one(job.output_indices + at[kIndex], splat<u32>(at[kLabel] + label));
   }
 
-  NEONPOOL_INLINE bool has_block(Int done) const { return done < whole_ - 3 * step_; }
-  NEONPOOL_INLINE Vecs<T, 4> block_at(In from) const {
-    return make<T, 4>([&](int i) { return load<T, 1>(from + i * step_).v[0]; });
+  NEONPOOL_INLINE Int first_line(Mask<T, 1> leaders) const {
+    if (lines_.rows.count * lines_.planes.count == 1) return 0;
+    auto line = select(leaders, line_, splat<Number>(std::numeric_limits<Number>::max()));
+    NEONPOOL_UNROLL
+    for (int n = 1; n < kLanes<T>; n *= 2)
+      line = min(alternate<0>(join(line, line)), alternate<1>(join(line, line)));
+    return line.v[0][0];
   }
 
-  NEONPOOL_INLINE Vecs<T, 1> tail_of(In line) const {
-    const Int left = bytes_ - tail_;
-    if (left >= kVectorBytes) [[likely]] {
-      return load<T, 1>(line + tail_);
-    }
-    return select(greater(splat<S>(left / sizeof(T)), iota<S>()), load_short<T>(line + tail_, left),
-                  splat<T>(R::neutral()));
+  /// The bits of a NaN may change on the way. So, under flush to zero, the maximum of subnormals is
+  /// a zero that no tap need have.
+  [[gnu::noinline]] NEONPOOL_FLATTEN static Int find_unusual(const Lines& lines, In window,
+                                                             Vecs<T, 1> value, Mask<T, 1> own) {
+    const bool nan = R::is_nan(value).v[0][0] != 0;
+    return Search(lines, window).find(0, [&](auto x) {
+      return (nan ? R::is_nan(x) : same_bits(as<S>(x) & splat<S>(R::kInfinityBits), splat<S>(0))) &
+             own;
+    });
   }
 
-  template <int N>
-  NEONPOOL_INLINE static Mask<T, N> is_zero_or_subnormal(Vecs<T, N> x) {
-    return same_bits(as<S>(x) & splat<S>(R::kInfinityBits), splat<S>(0));
-  }
-
-  /// The label of the first tap that `matches` in one of the channel's `own` lanes, or -1.
+  /// The label of the first tap that `matches` from a line on, or -1.
   template <class F>
-  NEONPOOL_INLINE Int find(In window, Mask<T, 1> own, F matches) const {
-    for (Int z = 0; z < lines_.outer.count; ++z) {
-      for (Int y = 0; y < lines_.middle.count; ++y) {
-        const Offsets<4> line = lines_.outer.step * z + lines_.middle.step * y;
-        const In from = window + line[kLarge];
-        Int done = 0;
-        while (has_block(done) && !any_bit(matches(block_at(from + done)))) done += 4 * step_;
-        for (; done < bytes_; done += step_) {
-          auto found = matches(done < whole_ ? load<T, 1>(from + done) : tail_of(from)) & own;
-          if (!any_bit(found)) continue;
-          Int tap = (done < whole_ ? done : tail_) / sizeof(T) + first_lane(found);
-          if (channels_.count > 1) [[unlikely]]
-            tap /= channels_.count;
-          return line[kLabel] + tap * label_step_;
-        }
+  NEONPOOL_INLINE Int find(Int line, F matches) const {
+    const Int rows = lines_.rows.count, vectors = lines_.vectors, step = lines_.step;
+    for (; line < rows * lines_.planes.count; ++line) {
+      const Int z = line < rows ? 0 : line / rows, y = line - z * rows;
+      const auto offset = [&](int field) {
+        return lines_.planes.step.at[field] * z + lines_.rows.step.at[field] * y;
+      };
+      const In first = window_ + offset(kLarge), last = first + vectors * step;
+      In at = first;
+      while (last - at >= 4 * step && !any_bit(matches(block_at(at)))) at += 4 * step;
+      for (; at <= last; at += step) {
+        auto found = matches(at < last ? load<T, 1>(at) : last_at(at));
+        if (!any_bit(found)) continue;
+        Int tap = (at - first) / sizeof(T) + first_lane(found);
+        if (lines_.channels > 1) [[unlikely]]
+          tap /= lines_.channels;
+        return offset(kLabel) + tap * lines_.label_step;
       }
     }
     return -1;
   }
 
-  Loop<4> channels_;
-  /// Of a line, and from one vector to the next: whole pixels, so that each lane keeps its channel.
-  Int bytes_, step_;
-  /// The bytes that whole vectors take, and the start of one for the rest. It overlaps them if that
-  /// keeps its channels.
-  Int whole_, tail_;
-  Int label_step_;
-  Walk<4> lines_;
-  Vecs<S, 1> channel_of_{};
+  const Lines& lines_;
+  In window_;
+  Mask<T, 1> last_lanes_;
+  /// For each lane: its maximum, and the line that last raised it.
+  Best best_ = lowest();
+  Vecs<Number, 1> line_{};
 };
 
-template <Type kType>
+void set_lines(const Loop<4> (&taps)[3], Int pixel_bytes, Lines& lines) {
+  Loop<4> line = taps[2];
+  Loop<4>&rows = lines.rows = taps[1], &planes = lines.planes = taps[0];
+  if (line.count > 1 && line.absorb(rows)) line.absorb(planes);
+  const Int pieces = line.count * pixel_bytes / kTuning.lines_piece_bytes;
+  if (pieces > 1 && rows.count * planes.count == 1) {  // They overlap by the remainder.
+    rows.count = min(pieces, kTuning.lines_most_pieces);
+    const Int apart = line.count / rows.count;
+    rows.step = line.step * apart;
+    line.count -= (rows.count - 1) * apart;
+  }
+  const Int bytes = line.count * pixel_bytes;
+  lines.vectors = lines.step == kVectorBytes ? (bytes - 1) / kVectorBytes
+                                             : ceil_div(max(bytes - kVectorBytes, 0), lines.step);
+  lines.last_bytes = bytes - lines.vectors * lines.step;
+  lines.label_step = line.step[kLabel];
+}
+
 bool pool_boxes(const Job& job) {
-  for_each_real_box<4>(job, [&](Box<4> box) {
-    label_taps(job.problem, box);
-    auto& [planes, rows, line] = box.taps;
-    if (line.count > 1 && line.absorb(rows)) line.absorb(planes);
-    const Loop<4> pixel =
-        job.problem.layout == Layout::nhwc ? std::exchange(box.channels, {}) : Loop<4>{};
-    const Search<kType> search(pixel, line, rows, planes);
-    for_each_output(along_longest(box), [&](Offsets<4> at) { search.pool(job, at); });
+  const Problem& p = job.problem;
+  const Int size = p.element_bytes, channels = pixel_elements(p), pixel = channels * size;
+  const auto pool = with_type(p.type, [&]<Type kType>() {
+    return channels > 1 ? &Search<kType>::pool_pixel : &Search<kType>::pool_planes;
+  });
+  Lines lines{.channels = channels,
+              .step = kVectorBytes / pixel * pixel,
+              .whole_before = job.input + readable_bytes(p)};
+  const auto pool_box = [&](const Box<4>& box) {
+    set_lines(box.taps, pixel, lines);
+    if (box.outputs[0].count * box.outputs[1].count * box.outputs[2].count == 1)
+      return pool(job, lines, box.origin, box.channels);
+    Nest<4> nest = channels > 1 ? along_channels(box) : along_longest(box);
+    const Loop<4> lanes = std::exchange(nest.lanes, {});
+    for_each_output(nest, [&](Offsets<4> at) { pool(job, lines, at, lanes); });
+  };
+  for_each_real_box<4>(job, [&](const Box<4>& box) {
+    if (p.indices == Indices::flat) return pool_box(box);
+    Box<4> labelled = box;
+    label_taps(p, labelled);
+    pool_box(labelled);
   });
   return true;
 }
 
-bool compute(const Job& job) {
-  return pool_indexed_slabs(
-      job, with_type(job.problem.type, []<Type kType>() { return &pool_boxes<kType>; }));
-}
+bool compute(const Job& job) { return pool_indexed_slabs(job, pool_boxes); }
 
 [[gnu::cold]] bool supports(const Problem& p) {
   if (p.indices == Indices::none) return false;
-  if (p.layout == Layout::nchw) return has_long_lines(p);
-  return has_lines_of_small_pixels(p) && (pools_whole_slices(p) ? p.taps() : p.axes[2].kernel) >=
-                                             kTuning.lines_taps_per_channel * p.channels;
+  if (p.layout == Layout::nchw && has_long_lines(p)) return true;
+  const bool follow =
+      p.layout == Layout::nchw || (p.channels < lanes_of(p) && p.input.spatial[2] == p.channels);
+  return follow && p.axes[2].dilation == 1 && indexed_lines_pay(p);
 }
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {

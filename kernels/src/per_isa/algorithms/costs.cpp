@@ -105,6 +105,12 @@ Packing packing_of([[maybe_unused]] const Problem& p) {
   return {};
 }
 
+/// Of argmax, or of nchw_packed where that takes the problem.
+double indexed_cost(const Problem& p) {
+  const Int packed = packing_of(p).channels;
+  return packed > 0 ? packed_argmax_cost(p, packed) : argmax_cost(p);
+}
+
 /// Of nchw_packed, and of the kernels that merge down the columns and then along the rows.
 double two_pass_cost(const Problem& p) {
   const Axis& width = p.axes[2];
@@ -182,7 +188,6 @@ Prices prices_of(const Problem& p, const Kernel* kernel) {
   }
   if constexpr (NEONPOOL_HAS_ARGMAX) {
     if (kernel == &kArgmax) return {250, 700, 0, 0, 60};  // It has the same loops.
-    if (kernel == &kArgmaxLines) return {200, 300, 70, 0, 1.5};
   }
   if constexpr (NEONPOOL_HAS_NCHW_PACKED) {
     if (kernel == &kNchwPacked && indexed) return {400, 900, 15, 1, 2.4};
@@ -193,7 +198,19 @@ Prices prices_of(const Problem& p, const Kernel* kernel) {
   return {250, 300, 0, 0, 0.5};
 }
 
+double indexed_lines_cycles(const Problem& p) {
+  const double taps = mean_taps(p), line = pools_whole_slices(p) ? taps : mean_taps(p.axes[2]);
+  const double vectors = line / real(pixel_lanes(p)) + 0.5;
+  const double window =
+      taps / line * (5 + 1.1 * vectors) + pixel_of(p) * (42 + std::min(vectors, 128.0));
+  return 250 + 105 * boxes_of(p) +
+         real(p.channels) / pixel_of(p) * count_of(p, &Axis::out) * window;
+}
+
 double kernel_cost(const Problem& p, const Kernel* kernel) {
+  if constexpr (NEONPOOL_HAS_ARGMAX_LINES) {
+    if (kernel == &kArgmaxLines) return indexed_lines_cycles(p);
+  }
   const Prices prices = prices_of(p, kernel);
   const double outputs = real(p.channels) * count_of(p, &Axis::out);
   const double inputs = real(p.channels) * count_of(p, &Axis::extent);
@@ -226,11 +243,14 @@ bool script_pays(const Problem& p, const ScriptWork& work) {
   return script_cost(p, work) < kernel_cost(p, *rival);
 }
 
+bool indexed_lines_pay(const Problem& p) {
+  constexpr double kInstructionsPerCycle = 2.6;
+  return kInstructionsPerCycle * indexed_lines_cycles(p) <
+         real(p.channels) * std::min(ladder_cost(p), indexed_cost(p));
+}
+
 bool ladder_pays(const Problem& p) {
-  if (p.indices != Indices::none) {
-    const Int packed = packing_of(p).channels;
-    return ladder_cost(p) < (packed > 0 ? packed_argmax_cost(p, packed) : argmax_cost(p));
-  }
+  if (p.indices != Indices::none) return ladder_cost(p) < indexed_cost(p);
   if (has_long_lines(p) && is_global(p)) return false;
   return ladder_cost(p) < (has_long_lines(p) ? lines_cost(p) : two_pass_cost(p));
 }

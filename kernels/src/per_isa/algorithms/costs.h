@@ -34,4 +34,7 @@ bool script_pays(const Problem& p, const ScriptWork& work);
 /// Whether max with indices gains from transposing so many channels at a time.
 bool packing_indices_pays(const Problem& p, Int channels);
 
+/// Whether argmax_lines beats the kernels whose lanes are windows.
+bool indexed_lines_pay(const Problem& p);
+
 }  // namespace neonpool::detail::NEONPOOL_ISA

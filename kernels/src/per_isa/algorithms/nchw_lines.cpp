@@ -293,7 +293,7 @@ bool compute_planes(const Job& job) {
 [[gnu::cold]] Strategy prepare(const Problem& p) {
   Tiling tiling = default_tiling(p, 1);
   // Keep enough planes in a tile to sum four at once, or else join them into fours.
-  const bool joins = is_global(p) && (p.tile_bytes > 0 || are_too_few(p, p.batch * p.channels / 4));
+  const bool joins = is_global(p) && (p.tile_bytes > 0 || are_too_few_granules(p, p.channels / 4));
   if (is_global(p) && !joins) {
     const Int pieces = std::exchange(tiling.channels.pieces, 1);
     tiling.channels.granule = 4 * pieces * lanes_of(p) <= p.channels ? lanes_of(p) : 4;

@@ -11,8 +11,7 @@ namespace neonpool::detail::NEONPOOL_ISA {
 /// one. It leaves the bytes to that kernel.
 [[gnu::cold]] inline Slabs plan_slabs(const Problem& p, Int granule, Int least, Int taps) {
   const Int granules = p.channels / granule;
-  if (!pools_whole_items(p) || (p.tile_bytes == 0 && !are_too_few(p, p.batch * granules)))
-    return {};
+  if (!pools_whole_items(p) || (p.tile_bytes == 0 && !are_too_few_granules(p, granules))) return {};
   Tiling tiling = whole_item(p);
   Cut& channels = tiling.channels;
   channels.granule = granule;

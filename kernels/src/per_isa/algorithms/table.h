@@ -59,6 +59,11 @@ inline bool are_too_few(const Problem& p, Int pieces) {
   return parts > 1 && pieces < kPiecesPerPart * parts;
 }
 
+/// The same for pieces of the channels, the last of which may be nearly two.
+inline bool are_too_few_granules(const Problem& p, Int granules) {
+  return are_too_few(p, p.batch * granules / 2);
+}
+
 /// Whether even parts need cuts between the vectors of a window's channels.
 inline bool has_few_windows(const Problem& p) { return are_too_few(p, pixels(p, &Axis::out)); }
 
