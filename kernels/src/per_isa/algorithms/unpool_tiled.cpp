@@ -43,22 +43,23 @@ NEONPOOL_FLATTEN void sweep(const Walk<4>& walk, const UnpoolTaps& pattern) {
   auto of_lanes = truncate<Label>(lane_labels<kWords, max(P, 1)>(walk.gap[kLabel]));
   const int count = kTaps > 0 ? kTaps : pattern.count;
   Int offsets[kTaps + 1];
-  Vecs<Label, 1> labels[kTaps + 1];
+  decltype(of_lanes) labels[kTaps + 1];
   NEONPOOL_UNROLL
   for (int t = 0; t < kTaps; ++t) {
     offsets[t] = pattern.offsets[t];
-    labels[t] = splat<Label>(static_cast<Label>(pattern.labels[t] - kBias));
+    labels[t] = of_lanes + splat<Label>(static_cast<Label>(pattern.labels[t] - kBias));
   }
   // Only f32 has four bytes, and its zero has no bits set. A code's zero may have some.
   const auto or_zero = [&](Mask<T, U> here, Vecs<T, U> value) {
     return sizeof(T) < 4 ? select(here, value, zero) : as<T>(here) & value;
   };
   Vecs<u32, U> highest{};
-  Mask<T, U> all_matched = splat<Signed<sizeof(T)>, U>(-1);
+  Mask<T, 1> all_matched = splat<Signed<sizeof(T)>>(-1);
+  const auto advance = splat<u32>(inner.step[kLabel]);
   for_each_line(walk, [&](Offsets<4> at) {
     In values = pattern.values + at[kSmall], indices = pattern.indices + at[kIndex];
     Out window = pattern.output + at[kLarge];
-    u32 origin = at[kLabel] + kBias;
+    auto origin = splat<u32>(at[kLabel] + kBias);
     Int i = inner.count;
     do {
       Vecs<T, U> value = load_step<T, U>(values, inner.step[kSmall]);
@@ -69,13 +70,13 @@ NEONPOOL_FLATTEN void sweep(const Walk<4>& walk, const UnpoolTaps& pattern) {
         NEONPOOL_UNROLL
         for (int w = 0; w < kWords; w += U) highest = max(highest, slice<U>(index, w));
       } else if constexpr (kShort) {
-        within = as<u16>(saturate<s16>(as<s32>(index - splat<u32>(origin)))) - of_lanes;
+        within = as<u16>(saturate<s16>(as<s32>(index - origin)));
       } else {
-        within = index - of_lanes - splat<u32>(origin);
+        within = kTaps > 0 ? index - origin : index - origin - of_lanes;
       }
       const auto tap = [&](int t) {
         if constexpr (kNumbered) return or_zero(same_bits(truncate<T>(index), splat<T>(t)), value);
-        Vecs<Label, 1> label = kTaps > 0 ? labels[t] : splat<Label>(pattern.labels[t]);
+        auto label = kTaps > 0 ? labels[t] : splat<Label, of_lanes.kCount>(pattern.labels[t]);
         auto here = truncate<Signed<sizeof(T)>>(same_bits(within, label));
         matched = matched | here;
         return or_zero(here, value);
@@ -99,9 +100,10 @@ NEONPOOL_FLATTEN void sweep(const Walk<4>& walk, const UnpoolTaps& pattern) {
       } else {
         for (int t = 0; t < count; t += kZipped ? 2 : 1) write(t);
       }
-      if constexpr (!kNumbered) all_matched = all_matched & matched;
+      NEONPOOL_UNROLL
+      for (int u = 0; u < U && !kNumbered; ++u) all_matched = all_matched & slice<1>(matched, u);
       window += inner.step[kLarge];
-      origin += inner.step[kLabel];
+      origin = origin + advance;
     } while (--i != 0);
   });
   *pattern.missed |= kNumbered ? any_bit(greater(highest, splat<u32>(kTaps - 1)))
@@ -110,14 +112,15 @@ NEONPOOL_FLATTEN void sweep(const Walk<4>& walk, const UnpoolTaps& pattern) {
 
 /// One vector of bytes already has four of indices, and a loop over any number of taps gains
 /// nothing.
-template <class T, int P, int kTaps>
+template <class T, int P, int kTaps, bool kNumbered>
 consteval int block_vectors() {
   if (sizeof(T) == 1 || kTaps == 0) return 1;
-  return sizeof(T) == 4 && P == 0 ? kTuning.indexed_word_block_vectors
-                                  : kTuning.indexed_block_vectors;
+  return sizeof(T) == 4 && P == 0 && kNumbered ? kTuning.indexed_word_block_vectors
+                                               : kTuning.indexed_block_vectors;
 }
 
-template <class T, int P, int kTaps, bool kNumbered, int U = block_vectors<T, P, kTaps>()>
+template <class T, int P, int kTaps, bool kNumbered,
+          int U = block_vectors<T, P, kTaps, kNumbered>()>
 constexpr Sweeps<UnpoolTaps, 4> kSweeps{
     .lanes = kLanes<T> / max(P, 1),
     .block = U,
@@ -130,7 +133,7 @@ const Sweeps<UnpoolTaps, 4>& sweeps_for(const UnpoolTaps& pattern, const Labels&
   // The last tap has the highest label, and each lane of a block adds at most 2.
   const bool fits =
       sizeof(T) == 4 ||
-      Int{pattern.labels[3]} + 2 * block_vectors<T, P, 4>() * kLanes<T> < kShortLabels;
+      Int{pattern.labels[3]} + 2 * block_vectors<T, P, 4, false>() * kLanes<T> < kShortLabels;
   if (pattern.count != 4 || !fits) return kSweeps<T, P, 0, false>;
   return labels.consecutive && !labels.has_origin ? kSweeps<T, P, 4, true>
                                                   : kSweeps<T, P, 4, false>;
