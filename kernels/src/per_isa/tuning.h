@@ -73,6 +73,8 @@ struct Tuning {
   Int scan_buffer_bytes = 160 << 10, scan_longest_kernel = 1024;
   /// Channels are cut this often for threads, since such a cut repeats no work.
   Int scan_channel_pieces = 8;
+  /// nchw_scan takes small planes in groups, whose two buffers stay in the level-1 cache.
+  Int scan_group_bytes = 15 << 10;
 
   /// nhwc_passes: pixels of this many bytes are streamed; fewer fit the cache lines of one visit.
   Int passes_wide_bytes = 512;

@@ -186,6 +186,9 @@ Prices prices_of(const Problem& p, const Kernel* kernel) {
   if constexpr (NEONPOOL_HAS_NHWC_SCAN) {
     if (kernel == &kNhwcScan) return {1800, 0, 0, 7, 0};
   }
+  if constexpr (NEONPOOL_HAS_NCHW_SCAN) {
+    if (kernel == &kNchwScan) return {600, 0, 3, 1.5, 1, 7};
+  }
   if constexpr (NEONPOOL_HAS_ARGMAX) {
     if (kernel == &kArgmax) return {250, 700, 0, 0, 60};  // It has the same loops.
   }
@@ -247,6 +250,25 @@ bool indexed_lines_pay(const Problem& p) {
   constexpr double kInstructionsPerCycle = 2.6;
   return kInstructionsPerCycle * indexed_lines_cycles(p) <
          real(p.channels) * std::min(ladder_cost(p), indexed_cost(p));
+}
+
+bool row_scan_pays(const Problem& p, Int gap, Int rung_taps, Int last_taps) {
+  const Axis& width = p.axes[2];
+  const auto vectors = [&](Int pixels) { return real(pixels) * pixel_of(p) / real(lanes_of(p)); };
+  // Those that fill no block cost more.
+  const auto whole = [&](Int pixels) {
+    const Int count = ceil_div(pixels * pixel_elements(p), lanes_of(p));
+    return real(count) + 0.3 * real(count % kTuning.block_vectors);
+  };
+  // Cycles of one row. The other kernels scan along it too, between two transposes.
+  const double cycles = 3.2 * whole(width.extent) + real(rung_taps) * vectors(width.extent + gap) +
+                        real(last_taps) * whole(width.out);
+  const auto [channels, overlap] = packing_of(p);
+  if (channels > 0) {
+    const double used = real(min(channels, lanes_of(p))) / real(lanes_of(p));
+    return cycles * used < vectors(width.extent) * 3.2 * (1 + overlap) + vectors(width.out) * 4.2;
+  }
+  return cycles < 120 + vectors(width.extent) * (p.element_bytes == 4 ? 13 : 17);
 }
 
 bool ladder_pays(const Problem& p) {

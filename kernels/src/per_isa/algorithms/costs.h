@@ -34,6 +34,10 @@ bool script_pays(const Problem& p, const ScriptWork& work);
 /// Whether max with indices gains from transposing so many channels at a time.
 bool packing_indices_pays(const Problem& p, Int channels);
 
+/// Whether nchw_scan beats transposing, if it leaves this gap between rows, and merges so many
+/// taps in its rungs and in its last pass.
+bool row_scan_pays(const Problem& p, Int gap, Int rung_taps, Int last_taps);
+
 /// Whether argmax_lines beats the kernels whose lanes are windows.
 bool indexed_lines_pay(const Problem& p);
 
