@@ -16,6 +16,10 @@ target_include_directories(neonpool_resolve PRIVATE include ${PROJECT_SOURCE_DIR
 set_source_files_properties(src/common/catalog.cpp src/common/epilogue.cpp src/common/forms.cpp
                             src/common/resolve.cpp src/per_isa/algorithms/costs.cpp
                             PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-Os>)
+# Nothing in these throws. As in the kernels, a debugger gets its tables for unwinding from -g.
+set_property(SOURCE src/common/axis.cpp src/common/elements.cpp src/common/epilogue.cpp src/common/forms.cpp
+                    src/common/scaling.cpp src/common/shares.cpp src/common/tiling.cpp
+             APPEND PROPERTY COMPILE_OPTIONS -fno-exceptions -fno-unwind-tables -fno-asynchronous-unwind-tables)
 
 add_library(neonpool $<TARGET_OBJECTS:neonpool_resolve> src/common/catalog.cpp src/common/cpu.cpp
                      src/common/epilogue.cpp src/common/index_runs.cpp src/common/indices.cpp

@@ -11,6 +11,8 @@ namespace {
 
 // The costs are rough counts of instructions for one channel. They only have to tell the cliffs.
 
+bool is_indexed(const Problem& p) { return kBuiltIndices && p.indices != Indices::none; }
+
 double pixel_of(const Problem& p) { return real(pixel_elements(p)); }
 
 double count_of(const Problem& p, Int Axis::* extent) {
@@ -34,7 +36,7 @@ double mean_taps(const Problem& p) {
 double ladder_cost(const Problem& p) {
   const double lanes = real(kVectorBytes / ladder_steps(p).partial_bytes);
   double count = count_of(p, &Axis::extent), picks = 0;
-  double work = count * (p.indices == Indices::none ? 3 : 6);
+  double work = count * (!is_indexed(p) ? 3 : 6);
   for (int a = first_axis(p); a < 3; ++a) {
     const Axis& axis = p.axes[a];
     const Scanning scan = scanning(p, a);
@@ -151,7 +153,7 @@ double script_cost(const Problem& p, const ScriptWork& work) {
   const auto of = [](Turns turns, double each, double tap) {
     return each * real(turns.count) + tap * real(turns.taps);
   };
-  if (p.indices != Indices::none) {
+  if (is_indexed(p)) {
     return 70 + 90 * real(work.calls) + of(work.whole, 6, 2.4) + of(work.part, 17, 2.4) +
            of(work.lone, 6, 2.4);
   }
@@ -171,7 +173,7 @@ struct Prices {
 };
 
 Prices prices_of(const Problem& p, const Kernel* kernel) {
-  const bool indexed = p.indices != Indices::none;
+  const bool indexed = is_indexed(p);
   if (kernel == &kLadder) return {1800, 10, 20, 7.3, indexed ? 1.5 : 0.45, 16};
   if (kernel == &kRows) {
     const Int passes =
@@ -246,12 +248,15 @@ bool script_pays(const Problem& p, const ScriptWork& work) {
   return script_cost(p, work) < kernel_cost(p, *rival);
 }
 
+#if NEONPOOL_HAS_ARGMAX_LINES
 bool indexed_lines_pay(const Problem& p) {
   constexpr double kInstructionsPerCycle = 2.6;
   return kInstructionsPerCycle * indexed_lines_cycles(p) <
          real(p.channels) * std::min(ladder_cost(p), indexed_cost(p));
 }
+#endif
 
+#if NEONPOOL_HAS_NCHW_SCAN
 bool row_scan_pays(const Problem& p, Int gap, Int rung_taps, Int last_taps) {
   const Axis& width = p.axes[2];
   const auto vectors = [&](Int pixels) { return real(pixels) * pixel_of(p) / real(lanes_of(p)); };
@@ -270,9 +275,10 @@ bool row_scan_pays(const Problem& p, Int gap, Int rung_taps, Int last_taps) {
   }
   return cycles < 120 + vectors(width.extent) * (p.element_bytes == 4 ? 13 : 17);
 }
+#endif
 
 bool ladder_pays(const Problem& p) {
-  if (p.indices != Indices::none) return ladder_cost(p) < indexed_cost(p);
+  if (is_indexed(p)) return ladder_cost(p) < indexed_cost(p);
   if (has_long_lines(p) && is_global(p)) return false;
   return ladder_cost(p) < (has_long_lines(p) ? lines_cost(p) : two_pass_cost(p));
 }

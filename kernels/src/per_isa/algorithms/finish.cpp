@@ -91,16 +91,15 @@ void fill_empty(const Job& job, const Epilogue& epilogue) {
   });
 }
 
-template <Type kType>
-void unify_nans(const Job& job) {
-  if constexpr (!is_quantized(kType)) {
-    if (!wrote_nan<kType>(job)) return;
-    for_each_output(output_nest(job.problem, job.tile), [&](Offsets<1> at) {
-      const Out output = job.output + at.at[0];
-      if (any_bit(Max<kType>::is_nan(load_one<Element<kType>>(output))))
-        std::memset(output, 0xFF, element_size(kType));
-    });
-  }
+[[gnu::cold]] void unify_nans(const Job& job) {
+  const Problem& p = job.problem;
+  for_each_output(output_nest(p, job.tile), [&](Offsets<1> at) {
+    u32 bits = 0;
+    std::memcpy(&bits, job.output + at.at[0], p.element_bytes);
+    const u32 magnitude = bits & ~(1U << (8 * p.element_bytes - 1));
+    if (magnitude > bits_of(p.type, __builtin_inff()))
+      std::memset(job.output + at.at[0], 0xFF, p.element_bytes);
+  });
 }
 
 }  // namespace
@@ -115,9 +114,11 @@ void finish_tile(const Job& job, const Epilogue& epilogue) {
   if (epilogue.fill_empty) {
     with_bits(job.problem, [&]<class Bits>() { fill_empty<Bits>(job, epilogue); });
   }
-  if (epilogue.unify_nans) {
-    with_type(job.problem.type, [&]<Type kType>() { unify_nans<kType>(job); });
-  }
+  const auto has_nan = [&]<Type kType>() {
+    if constexpr (!is_quantized(kType)) return wrote_nan<kType>(job);
+    return false;
+  };
+  if (epilogue.unify_nans && with_type(job.problem.type, has_nan)) unify_nans(job);
 }
 
 }  // namespace neonpool::detail::NEONPOOL_ISA

@@ -62,9 +62,11 @@ class Climb {
     climb_to(rung_below(shortest_));
     if (axis_.adaptive) pass(shortest_ + 1, buffers_.spare);
     pass(shortest_, buffers_.rung);
+    if constexpr (kBuiltTypes != bits(Type::f32)) {
+      if (work_.step == 1) return pick<1>(windows);
+      if (work_.step == 2) return pick<2>(windows);
+    }
     switch (work_.step) {
-      case 1: return pick<1>(windows);
-      case 2: return pick<2>(windows);
       case 4: return pick<4>(windows);
       case 8: return pick<8>(windows);
       default: return pick<0>(windows);

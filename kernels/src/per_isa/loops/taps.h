@@ -71,9 +71,9 @@ NEONPOOL_FLATTEN void sweep_fixed(const Walk<2>& walk, const Taps& taps) {
   });
 }
 
-/// On NEON, max of bf16 mostly runs as that of f16.
+/// On NEON, max of 16-bit floats needs keys only where it cannot use the instructions for FP16.
 template <class R>
-inline constexpr bool kIsFallback = NEONPOOL_NEON && std::is_base_of_v<Max<Type::bf16>, R>;
+inline constexpr bool kIsFallback = NEONPOOL_NEON && requires { requires R::kKeyed; };
 
 /// Whether R is worth unrolled loops. For the others, the arithmetic outweighs the loop around it.
 template <class R>
