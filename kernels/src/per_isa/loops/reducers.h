@@ -225,6 +225,9 @@ inline constexpr int kGrowth =
 template <class R>
 consteval int block_for(int live) {
   if (sizeof(typename R::A) == 8 && kGrowth<R> > 1) return 1;  // Totals are rare.
+  // The long division of 16-bit codes outweighs the loop around it, in time and in code.
+  if (R::kOp == Op::avg && std::is_same_v<typename R::A, s32> && kGrowth<R> == 2)
+    live = max(live, 2);
   const unsigned fit = native::kRegisters / 4 / live / kGrowth<R>;
   return static_cast<int>(min(max(std::bit_floor(fit), 1), kTuning.block_vectors));
 }
