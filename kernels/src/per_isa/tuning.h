@@ -86,6 +86,8 @@ struct Tuning {
   Int passes_taps_per_pass = 7;
   /// The registers that hold sums during a pass.
   int accumulators = 4;
+  /// Whether a tap is merged while the next is loaded, so that an in-order core waits for neither.
+  bool loads_ahead = false;
   /// A tile's channels: their sums stay in the level-1 cache, and fewer would break up the streams.
   Int passes_channels = 2048;
 
@@ -153,6 +155,7 @@ inline constexpr Tuning kTuning{
     .passes_window_taps = 25,
     .passes_taps_per_pass = 64,  // Storing and loading the sums costs more than the streams do.
     .accumulators = 8,           // Four pipes, and additions of two cycles.
+    .loads_ahead = true,
     .interleaves = true,
 };
 #elif NEONPOOL_AVX2

@@ -13,7 +13,7 @@ struct Accumulate {
   static constexpr int kWidth = kLanes<T>, kTotalRegisters = kGrowth<Whole>;
   static constexpr int kBlock = max(kTuning.accumulators / kGrowth<R>, 1);
 
-  /// Each tap is merged while the next is loaded, so that an in-order core never waits for either.
+  /// One tap waits in registers: where loads run ahead the latest, and else the second.
   template <int U>
   NEONPOOL_INLINE static auto add_taps(const Unordered<R>& reducer, In row, TapStream taps) {
     constexpr int kGroup = sizeof(T) == 1 ? 1 : min(U, 2), kSums = kGroup * kGrowth<R>;
@@ -30,9 +30,10 @@ struct Accumulate {
       NEONPOOL_UNROLL
       for (int u = 0; u < U; u += kGroup) {
         const int first = u * kGrowth<R>;
-        replace(sum, first,
-                merge_into(reducer, slice<kSums>(sum, first), slice<kGroup>(waiting, u)));
-        replace(waiting, u, load_each<T, kGroup>(tap, Int{u} * kVectorBytes));
+        const auto load_next = [&] { return load_each<T, kGroup>(tap, Int{u} * kVectorBytes); };
+        auto next = kTuning.loads_ahead ? slice<kGroup>(waiting, u) : load_next();
+        replace(sum, first, merge_into(reducer, slice<kSums>(sum, first), next));
+        if constexpr (kTuning.loads_ahead) replace(waiting, u, load_next());
       }
       tap += taps.step;
     };

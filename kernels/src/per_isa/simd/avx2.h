@@ -11,9 +11,12 @@ inline constexpr int kRegisters = 16;
 /// x86's float max drops NaN and does not order the zeros.
 constexpr bool has_float_max(Type) { return false; }
 
+/// Not an intrinsic, so that the half of a register that was just loaded is loaded by itself.
 template <int Half>
 NEONPOOL_INLINE __m128i half_of(__m256i x) {
-  return Half == 0 ? _mm256_castsi256_si128(x) : _mm256_extracti128_si256(x, 1);
+  __m128i half;
+  std::memcpy(&half, reinterpret_cast<const std::byte*>(&x) + Half * sizeof(half), sizeof(half));
+  return half;
 }
 
 template <int Half, class E>
