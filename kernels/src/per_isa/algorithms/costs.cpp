@@ -223,7 +223,10 @@ double kernel_cost(const Problem& p, const Kernel* kernel) {
   const double computed = std::max(outputs, prices.least_outputs * boxes_of(p));
   const double merges = prices.merge * real(min(p.taps(), prices.most_taps)) + finish_of(p);
   const double borders = lone_outputs(p.axes[2]) * (real(p.axes[2].kernel) + finish_of(p) + 2);
-  return prices.call + prices.box * boxes_of(p) + prices.row * rows +
+  // The first pass of `rows` spends a slow load on each tap of a row that fills no vector.
+  const bool short_rows = kernel == &kRows && p.axes[2].extent * pixel_elements(p) < lanes_of(p);
+  return (short_rows ? 8 * rows * real(p.axes[0].kernel * p.axes[1].kernel) : 0) + prices.call +
+         prices.box * boxes_of(p) + prices.row * rows +
          prices.input_vector * inputs * real(ladder_steps(p).partial_bytes) / kVectorBytes +
          real(growth_of(p)) *
              (merges * computed / real(lanes_of(p)) + prices.border * borders * rows);

@@ -1,6 +1,7 @@
-// Large max windows at stride 1, on rows whose pixels fill no vector. Nothing is transposed: lanes
-// run along the rows. A scan down the columns writes rows with neutral gaps for the padding, and
-// that buffer is then merged against itself as one line, in rungs as in the ladder kernel.
+// Large windows at stride 1, on rows whose pixels fill no vector: max, and averages of f32 with one
+// divisor. Nothing is transposed: lanes run along the rows. A scan down the columns writes rows
+// with neutral gaps for the padding, and that buffer is merged against itself as one line, in rungs
+// as in the ladder kernel.
 #include "kernels/src/per_isa/algorithms/costs.h"
 #include "kernels/src/per_isa/algorithms/ladder_axis.h"
 #include "kernels/src/per_isa/algorithms/table.h"
@@ -10,12 +11,23 @@
 namespace neonpool::detail::NEONPOOL_ISA {
 namespace {
 
-constexpr Int kMostTapsInAPass = 5;
+constexpr Int kMostPieces = 5;
 
-/// A window is a few pieces of so many taps, which may overlap.
-Int piece_of(Int length) {
-  return length <= kMostTapsInAPass ? 1 : ceil_div(length, length > 9 ? 4 : 3);
-}
+/// How a pass merges a line of taps: as a few pieces that an earlier pass has merged. For max the
+/// last piece overlaps, and a sum ends with single taps.
+struct Pieces {
+  Int length = 1, count, singles = 0;
+
+  Pieces(Op op, Int taps) : count(taps) {
+    if (taps <= kMostPieces + (op == Op::max ? 0 : 2)) return;
+    const Int wanted = taps > 9 ? 4 : 3;
+    length = op == Op::max ? ceil_div(taps, wanted) : taps / wanted;
+    count = op == Op::max ? ceil_div(taps, length) : taps / length;
+    singles = max(taps - count * length, 0);
+  }
+
+  Int all() const { return count + singles; }
+};
 
 /// Neighbouring rows share the padding between them.
 Int longest_gap(const Axis& width) {
@@ -36,6 +48,7 @@ class RowScan {
         pixel_(pixel_elements(p_) * p_.element_bytes),
         gap_(max(reach_.margin, reach_.length - reach_.margin - reach_.real.size()) * pixel_),
         pitch_(reach_.real.size() * pixel_ + gap_),
+        scaling_(scaling(p_, p_.taps(), p_.taps())),
         half_bytes_((job.strategy.workspace - scan_bytes(p_.axes[1])) / 2),
         buffer_(job.workspace + scan_bytes(p_.axes[1])) {}
 
@@ -86,7 +99,7 @@ class RowScan {
           Nest<2>{.lanes = lanes(reach_.real),
                   .loops = {
                       {.count = planes.count, .step = in_out(planes.step[kLarge], plane_bytes)}}});
-    Int hops[kMostTapsInAPass];
+    Int hops[2 * kMostPieces];
     cover(along_,
           pieces(p_.axes[2].kernel, planes.count * plane_bytes + gap_, hops,
                  job_.output + at[kSmall]),
@@ -99,18 +112,25 @@ class RowScan {
   /// Lists a window of `length` taps as a few pieces, and first merges those at every position of
   /// so many `bytes`. A rung only reads ahead, so it may write over the one below.
   Taps pieces(Int length, Int bytes, Int* hops, Out output) const {
-    Taps taps{.input = buffer_, .output = output, .hops = hops};
-    const Int piece = piece_of(length);
-    if (piece > 1) {
+    const Pieces parts(p_.op, length);
+    Taps taps{.input = buffer_,
+              .output = output,
+              .scaling = scaling_,
+              .count = parts.all(),
+              .hops = hops};
+    if (parts.length > 1) {
       const Out rung = buffer_ + half_bytes_;
       const Int block = steps_.merge->block * kVectorBytes;
-      steps_.merge->blocks({.inner = {.count = ceil_div(bytes - (piece - 1) * pixel_, block),
+      steps_.merge->blocks({.inner = {.count = ceil_div(bytes - (parts.length - 1) * pixel_, block),
                                       .step = in_out(block, block)}},
-                           pieces(piece, bytes, hops, rung));
+                           pieces(parts.length, bytes, hops, rung));
       taps.input = rung;
     }
-    for (Int left = length; left > 0; left -= piece)
-      hops[taps.count++] = max(min(left - piece, piece), 0) * pixel_;
+    const auto tap = [&](Int i) {
+      return i < parts.count ? taps.input + min(i * parts.length, length - parts.length) * pixel_
+                             : buffer_ + (length - parts.all() + i) * pixel_;
+    };
+    for (Int i = 0; i < taps.count; ++i) hops[i] = i + 1 < taps.count ? tap(i + 1) - tap(i) : 0;
     return taps;
   }
 
@@ -122,17 +142,30 @@ class RowScan {
   Range rows_, columns_;
   Reach reach_;
   Int pixel_, gap_, pitch_;  ///< In bytes.
-  Int half_bytes_;           ///< Of the buffer, and of the rung after it.
+  Scaling scaling_;
+  Int half_bytes_;  ///< Of the buffer, and of the rung after it.
   Out buffer_;
 };
 
 template <Type kType>
-bool compute(const Job& job) {
+bool maximum(const Job& job) {
   using R = Max<kType>;
-  RowScan(job, max_scan_sweeps<FirstPass<R>>(job.problem.axes[1]),
-          kTapSweeps<SecondPass<R>, true, 3, 4, 5>)
-      .compute();
+  if constexpr (is_compiled(Op::max))
+    RowScan(job, max_scan_sweeps<FirstPass<R>>(job.problem.axes[1]),
+            kTapSweeps<SecondPass<R>, true, 3, 4, 5>)
+        .compute();
   return true;
+}
+
+bool average(const Job& job) {
+  if constexpr (is_compiled(Type::f32) && is_compiled(Op::avg))
+    RowScan(job, *ladder_steps(job.problem).scan, kTapSweeps<Mean<Type::f32>, true, 3, 4, 5, 6, 7>)
+        .compute();
+  return true;
+}
+
+bool has_one_divisor(const Axis& axis) {
+  return axis.window(0).divisor == axis.kernel && axis.window(axis.out - 1).divisor == axis.kernel;
 }
 
 [[gnu::cold]] bool supports(const Problem& p) {
@@ -143,11 +176,14 @@ bool compute(const Job& job) {
       min(width.extent, width.out) * pixel < lanes_of(p)) {
     return false;
   }
+  if (p.op == Op::avg &&
+      (p.type != Type::f32 || !has_one_divisor(height) || !has_one_divisor(width)))
+    return false;
   Int rung_taps = 0;
-  for (Int rung = piece_of(width.kernel); rung > 1; rung = piece_of(rung))
-    rung_taps += ceil_div(rung, piece_of(rung));
-  return row_scan_pays(p, longest_gap(width), rung_taps,
-                       ceil_div(width.kernel, piece_of(width.kernel)));
+  const Pieces last(p.op, width.kernel);
+  for (Pieces rung = last; rung.length > 1; rung_taps += rung.all())
+    rung = Pieces(p.op, rung.length);
+  return row_scan_pays(p, longest_gap(width), rung_taps, last.all());
 }
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {
@@ -164,14 +200,19 @@ bool compute(const Job& job) {
       min(max(buffer_budget(p, kTuning.scan_group_bytes) / (pixels * pixel), 1), planes);
   const Int half =
       ceil_div((group * pixels + gap) * pixel + kLadderSlack, kVectorBytes) * kVectorBytes;
-  return {.compute = with_type(p.type, []<Type kType>() { return &compute<kType>; }),
+  return {.compute = p.op == Op::avg
+                         ? average
+                         : with_type(p.type, []<Type kType>() { return &maximum<kType>; }),
           .tiling = tiling,
           .workspace = scan_bytes(p.axes[1]) + 2 * half};
 }
 
 }  // namespace
 
-constinit const Kernel kNchwScan{
-    .name = "nchw_scan", .ops = {Op::max}, .supports = supports, .prepare = prepare, .rigid = true};
+constinit const Kernel kNchwScan{.name = "nchw_scan",
+                                 .ops = {Op::max, Op::avg},
+                                 .supports = supports,
+                                 .prepare = prepare,
+                                 .rigid = true};
 
 }  // namespace neonpool::detail::NEONPOOL_ISA

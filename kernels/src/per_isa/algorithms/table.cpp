@@ -28,7 +28,7 @@ constexpr const Kernel* kTable[] = {
     ROW(NHWC_RGB, kNhwcRgb)              // 2x2 and 3x3 at stride 2 on three channels
     ROW(NCHW_STRIDED, kNchwStrided)      // a few taps across at stride 2 or 3
     ROW(WIDE_ROWS, kWideRows)            // other small windows, on rows of several vectors
-    ROW(NCHW_SCAN, kNchwScan)            // large max windows at stride 1, on rows
+    ROW(NCHW_SCAN, kNchwScan)            // large windows at stride 1, on rows
     ROW(LADDER, kLadder)                 // large or uneven windows, and indices that fill no vector
     ROW(NCHW_LINES, kNchwLines)          // global, and other long windows that hardly overlap
     ROW(NCHW_PACKED, kNchwPacked)        // many small planes
