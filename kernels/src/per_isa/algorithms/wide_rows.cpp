@@ -120,16 +120,19 @@ bool compute(const Job& job) {
   if (indexed && (!spaced || p.index.spatial[2] != pixel || 4 * pixel >= kPickedBytes))
     return false;
   const Int merges = p.taps() * growth_of(p);
-  if constexpr (NEONPOOL_HAS_NCHW_PACKED) {
-    // Transposing costs less than pooling at every position.
-    if (spaced && 2 * merges > kTuning.wide_most_merges && kNchwPacked.takes(p)) return false;
-  }
-  const bool small = slides_along(p, 1) || merges <= (spaced ? 2 : 1) * kTuning.wide_most_merges;
   const Int whole = whole_windows(width);
   // Each slice goes through the workspace by itself.
-  const bool large =
-      p.axes[1].extent == 1 || p.axes[1].out * whole * pixel >= kTuning.wide_slice_vectors * lanes;
-  return (width.stride == 1 || (spaced && large)) && small &&
+  const auto repays = [&](Int times) {
+    return p.axes[1].extent == 1 ||
+           p.axes[1].out * whole * pixel >= times * kTuning.wide_slice_vectors * lanes;
+  };
+  if constexpr (NEONPOOL_HAS_NCHW_PACKED) {
+    // Transposing costs less than pooling at every position.
+    if (spaced && (2 * merges > kTuning.wide_most_merges || !repays(3)) && kNchwPacked.takes(p))
+      return false;
+  }
+  const bool small = slides_along(p, 1) || merges <= (spaced ? 2 : 1) * kTuning.wide_most_merges;
+  return (width.stride == 1 || (spaced && repays(1))) && small &&
          whole * pixel / lanes >=
              max(kTuning.wide_vectors_per_border * (width.out - whole), kTuning.wide_least_vectors);
 }
