@@ -188,6 +188,23 @@ TEST(Choice, GlobalPoolingOfFewChannels) {
   }
 }
 
+TEST(Choice, LargeWindowsOnLongRows) {
+  for (const Layout layout : {Layout::nchw, Layout::nhwc}) {
+    for (const Op op : {Op::max, Op::avg}) {
+      for (const std::int64_t side : {4, 7, 11, 16}) {
+        expect_kernel({.op = op,
+                       .layout = layout,
+                       .shape = {2, 3, 40, 150},
+                       .kernel = {side, side},
+                       .stride = {1, 1},
+                       .pad_begin = {1, side - 1},
+                       .pad_end = {2, 1}},
+                      "nchw_scan");
+      }
+    }
+  }
+}
+
 TEST(Choice, LongWindowsOfFewChannels) {
   for (const std::int64_t channels : {2, 3}) {
     // The first window has only five real taps.
