@@ -56,6 +56,8 @@ struct Tuning {
   Int fold_planes = 4, fold_plane_vectors = 200;
   /// Where other kernels have a vector of channels too, folding pays from this many taps on.
   Int fold_least_taps = 12;
+  /// A window of fewer taps than this takes narrower ones.
+  Int fold_short_taps = 12;
   /// Narrow sums of a whole period are slow to move to 64 bits, which so many taps repay.
   Int fold_totalled_taps = 768;
   /// Where a line has several windows, each must bring so many new pixels to repay its folding.

@@ -15,10 +15,20 @@ Int period(const Problem& p) {
   return lanes;
 }
 
+/// The lanes of a tap. A short window takes fewer than a period, since each must be folded.
+Int tap_lanes(const Problem& p) {
+  Int lanes = period(p);
+  const Int elements = p.taps() * pixel_elements(p);
+  while (elements < kTuning.fold_short_taps * lanes && lanes % (2 * lanes_of(p)) == 0 &&
+         lanes % (2 * pixel_elements(p)) == 0)
+    lanes /= 2;
+  return lanes;
+}
+
 bool compute(const Job& job) {
   const Problem& p = job.problem;
   const AccumulatorSteps& steps = accumulator_steps(p);
-  const Int lanes = period(p), step = lanes * p.element_bytes, pixel = pixel_elements(p);
+  const Int lanes = tap_lanes(p), step = lanes * p.element_bytes, pixel = pixel_elements(p);
   const Int group = step > 2 * steps.block * kVectorBytes ? kTuning.fold_taps_per_pass : kOnePass;
   for_each_real_box(job, [&](const Box<2>& box) {
     const Scaling scale = scaling(p, box.real_taps(), box.divisor());
@@ -65,14 +75,16 @@ bool has_long_runs(const Problem& p) {
   if (pixel > 2 * lanes_of(p) && p.op != Op::max && p.element_bytes < 4 && taps > kShortSumTaps &&
       taps < kTuning.fold_totalled_taps)
     return false;
+  const bool long_byte_sums = p.op == Op::avg && p.element_bytes == 1 && taps > kShortSumTaps;
   // Only `rows` does well on few channels, and only on several planes, which share its set-up.
-  const bool rivalled = pixel >= lanes_of(p) || (p.axes[0].out > 1 && p.axes[1].kernel > 1);
+  const bool rivalled =
+      pixel >= lanes_of(p) || (p.axes[0].out > 1 && p.axes[1].kernel > 1 && !long_byte_sums);
   return pixel < kTuning.fold_channel_vectors * lanes_of(p) && period(p) > pixel &&
          taps * pixel >= (rivalled ? kTuning.fold_least_taps : 1) * period(p);
 }
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {
-  const Int lanes = period(p), pixel = pixel_elements(p);
+  const Int lanes = tap_lanes(p), pixel = pixel_elements(p);
   Strategy strategy{.compute = compute,
                     .tiling = default_tiling(p, pixel),
                     .workspace = lanes * p.element_bytes,
