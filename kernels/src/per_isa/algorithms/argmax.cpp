@@ -322,7 +322,8 @@ constexpr FastSweeps kFastSweeps = [] {
 template <Type kType, int P>
 constexpr ArgmaxSweeps kSweeps = [] {
   constexpr int kWidth = kLanes<Element<kType>>;
-  constexpr int kBlock = min(block_for<Max<kType>>(2), kTuning.indexed_block_vectors);
+  constexpr int kBlock =
+      kIsFallback<Max<kType>> ? 1 : min(block_for<Max<kType>>(2), kTuning.indexed_block_vectors);
   constexpr int kPackedBlock =
       element_size(kType) == 4 ? kTuning.indexed_word_block_vectors : kBlock;
   constexpr int kAlternateBlock = P == 1 ? kBlock : 1;

@@ -113,7 +113,7 @@ class Search {
       label = find(first_line(same_bits(best_, best) & own),
                    [&](auto x) { return same_bits(x, value) & own; });
     }
-    if (label < 0) label = find_unusual(given, window_, value, own);
+    if (!is_quantized(kType) && label < 0) label = find_unusual(given, window_, value, own);
     store_one(job.output + at[kSmall], value);
     store_one(job.output_indices + at[kIndex], splat<u32>(at[kLabel] + label));
   }
