@@ -69,7 +69,9 @@ TEST_F(Isolation, LeavingOrHangingOutsideACaseIsAnError) {
       {"supports abort", "kernel unruly/copy, asked about "},
       {"supports sleep", "no result after 0.2 s in supports"}};
   for (const auto& [order, message] : causes) {
-    expect("UNRULY='" + order + "' poolcheck verify --seconds 1 --timeout 0.2" + unruly, 2,
+    // Under a sanitizer and an emulator, even an exit can outlast the short timeout.
+    const char* timeout = message.find("no result") != std::string::npos ? "0.2" : "20";
+    expect("UNRULY='" + order + "' poolcheck verify --seconds 1 --timeout " + timeout + unruly, 2,
            message);
   }
 }
