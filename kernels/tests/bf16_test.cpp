@@ -48,6 +48,26 @@ TEST(Bf16, AnImageWithAnInfinityIsPooledAgain) {
   EXPECT_TRUE(output == expected);
 }
 
+TEST(Bf16, AHugeValueIsNoticedInEveryOutput) {
+  constexpr std::uint16_t kHuge = 0x7C01;  // As f16 it is a NaN, whose bits max would change.
+  for (const std::int64_t channels : {9, 31, 63}) {
+    // So many rows leave no script, and their gaps keep them apart.
+    constexpr std::int64_t kRows = 3000;
+    const Plan plan = *Plan::create({.type = Type::bf16,
+                                     .layout = Layout::nhwc,
+                                     .shape = {1, channels, 2 * kRows},
+                                     .kernel = {2},
+                                     .output_strides = {64 * kRows, 1, 64}});
+    std::vector<std::uint16_t> input(2 * kRows * channels), output(64 * kRows);
+    for (std::int64_t c = 0; c < channels; ++c) {
+      input[c] = kHuge;
+      ASSERT_TRUE(plan.run({input.data(), output.data()}));
+      ASSERT_EQ(output[c], kHuge) << c << " of " << channels;
+      input[c] = 0;
+    }
+  }
+}
+
 #if defined(__aarch64__)
 void while_flushing_f16(const auto& body) {
   constexpr std::uint64_t kFz16 = 1 << 19;
