@@ -240,7 +240,7 @@ bool packing_indices_pays(const Problem& p, Int channels) {
 
 bool is_tiny(const Problem& p) {
   const double elements = real(p.channels) * (count_of(p, &Axis::extent) + count_of(p, &Axis::out));
-  const bool shares_evenly = wanted_parts(p) == 1 || p.batch >= 4 * wanted_parts(p);  // Uncut.
+  const bool shares_evenly = !are_too_few(p, p.batch);  // Uncut.
   return elements * real(p.element_bytes) <= kTuning.tiny_bytes && shares_evenly &&
          boxes_of(p) <= kTuning.tiny_boxes;
 }

@@ -164,10 +164,6 @@ bool average(const Job& job) {
   return true;
 }
 
-bool has_one_divisor(const Axis& axis) {
-  return axis.window(0).divisor == axis.kernel && axis.window(axis.out - 1).divisor == axis.kernel;
-}
-
 [[gnu::cold]] bool supports(const Problem& p) {
   const Int pixel = pixel_elements(p);
   const Axis &height = p.axes[1], &width = p.axes[2];
@@ -176,8 +172,7 @@ bool has_one_divisor(const Axis& axis) {
       min(width.extent, width.out) * pixel < lanes_of(p)) {
     return false;
   }
-  if (p.op == Op::avg &&
-      (p.type != Type::f32 || !has_one_divisor(height) || !has_one_divisor(width)))
+  if (p.op == Op::avg && (p.type != Type::f32 || has_own_words(p, whole_item(p).tile(0))))
     return false;
   Int rung_taps = 0;
   const Pieces last(p.op, width.kernel);
