@@ -116,6 +116,12 @@ struct Tuning {
   /// Each vector is two or three registers until its taps are merged, so a block has only two.
   int strided_block_vectors = 2;
 
+  /// nchw_same: the ends of a longer row are too little of it to matter.
+  Int same_row_vectors = 64;
+  /// Five taps of so many vectors of 32-bit elements fit the registers. Narrower elements leave too
+  /// few vectors in a row for blocks.
+  int same_word_block_vectors = 1;
+
   /// nchw_packed: whether loads and stores interleave four registers by themselves.
   bool interleaves = false;
   /// A tile in the workspace stays in the level-2 cache.
@@ -158,6 +164,7 @@ inline constexpr Tuning kTuning{
     .passes_taps_per_pass = 64,  // Storing and loading the sums costs more than the streams do.
     .accumulators = 8,           // Four pipes, and additions of two cycles.
     .loads_ahead = true,
+    .same_word_block_vectors = 3,
     .interleaves = true,
 };
 #elif NEONPOOL_AVX2

@@ -126,9 +126,9 @@ class Argmax {
                third = static_cast<u32>(pattern.taps[1].step[kLabel]), fourth = second + third;
     Highest highest{};
     for_each_block(walk, pattern, [&](In& window, Int step, const Corner& corner) {
-      auto [a, b] = fetch_two(window, right, down);
-      auto [c, d] = fetch_two<true>(window, right, step - down);
-      Values top = R::merge(a, b), best = R::merge(top, R::merge(c, d));
+      auto [a, top] = fetch_two(window, right, down);
+      auto [c, bottom] = fetch_two<true>(window, right, step - down);
+      Values best = R::merge(top, bottom);
       if constexpr (R::kNative) highest = R::merge(highest, collapse<R>(best));
       Mask<T, U> upper = same_bits(top, best), left = same_bits(select_into(upper, a, c), best);
       if constexpr (kNumbered) {
@@ -179,7 +179,7 @@ class Argmax {
     }
   };
   struct Two {
-    Values first, second;
+    Values first, both;
   };
 
   NEONPOOL_INLINE static Values lift(Vecs<T, U> x) { return R::lift_with_one_nan(x); }
@@ -236,17 +236,23 @@ class Argmax {
   NEONPOOL_INLINE static Two fetch_two(In& from, Int right, Int step) {
     if constexpr (kFrom == Spacing::packed) {
       Values first = fetch<kSpent>(from, right);
-      return {first, fetch(from, step - right)};
+      return {first, R::merge(first, fetch(from, step - right))};
     } else {
-      Vecs<T, U> even, odd;
+      // NEON loads a block at once, but the labels of bytes leave no registers for that.
+      constexpr int kEach = NEONPOOL_NEON && sizeof(T) > 1 ? U : 1;
+      constexpr Int kBytes = 2 * kEach * kVectorBytes;
+      Two two;
       NEONPOOL_UNROLL
-      for (int i = 0; i < U; ++i) {
-        Vecs<T, 2> pair = as<T>(load_split_step<Pixel<T, P>, 2>(
-            from, i + 1 < U ? 2 * kVectorBytes : step - 2 * i * kVectorBytes));
-        even.v[i] = pair.v[0];
-        odd.v[i] = pair.v[1];
+      for (int i = 0; i < U; i += kEach) {
+        auto pairs = R::lift_with_one_nan(
+            load_step<T, 2 * kEach>(from, i + kEach < U ? kBytes : step - 2 * i * kVectorBytes));
+        auto first = as<typename R::A>(alternate<0>(as<Pixel<T, P>>(pairs)));
+        auto second = as<typename R::A>(alternate<1>(as<Pixel<T, P>>(pairs)));
+        replace(two.first, i, first);
+        replace(two.both, i,
+                NEONPOOL_NEON && P == 1 ? merge_pairs<R>(pairs) : R::merge(first, second));
       }
-      return {lift(even), lift(odd)};
+      return two;
     }
   }
 
@@ -307,16 +313,15 @@ constexpr FastSweeps kFastSweeps = [] {
   constexpr int kWidth = kLanes<Element<kType>> / P;
   using Block = Argmax<kType, kFrom, U, P>;
   using One = Argmax<kType, kFrom, 1, P>;
-  return FastSweeps{
-      .listed = {.lanes = kWidth,
-                 .block = U,
-                 .blocks = Block::sweep_listed,
-                 .single = One::sweep_listed},
-      .two_by_two = {.lanes = kWidth,
-                     .block = U,
-                     .blocks = Block::template sweep_2x2<>,
-                     .single = One::template sweep_2x2<>},
-  };
+  FastSweeps sweeps{
+      .listed = {
+          .lanes = kWidth, .block = U, .blocks = Block::sweep_listed, .single = One::sweep_listed}};
+  sweeps.two_by_two = sweeps.listed;
+  if constexpr (kTuning.unrolls) {
+    sweeps.two_by_two.blocks = Block::template sweep_2x2<>;
+    sweeps.two_by_two.single = One::template sweep_2x2<>;
+  }
+  return sweeps;
 }();
 
 template <Type kType, int P>

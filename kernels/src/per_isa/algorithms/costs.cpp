@@ -197,6 +197,7 @@ Prices prices_of(const Problem& p, const Kernel* kernel) {
   if constexpr (NEONPOOL_HAS_NCHW_PACKED) {
     if (kernel == &kNchwPacked && indexed) return {400, 900, 15, 1, 2.4};
     if (kernel == &kNchwPacked) return {1300, 240, 8, 1.3, 0.4, 16};
+    if (kernel == &kNchwSame) return {250, 110, 2, 0, 0.7, 6};
     if (kernel == &kNchwStrided) return {250, 300, 0, 0, 0.8};
     if (kernel == &kNchwLines) return {100, 250, 10, 0, 1, kUnbounded, 0, 4};
   }

@@ -50,7 +50,9 @@ constexpr Sweeps<Slide> kSweeps = [] {
   if constexpr (S == 2 && kTuning.loads_four_pixels && kUnrolled<R>) {
     sweeps.single = sweep_dense_pixels<R>;
   }
-  if constexpr (kBlock == 4 && S == 2 && kFavoured<R>) {
+  // At stride 1, it is short rows of words that leave two or three vectors.
+  constexpr bool kRows = NEONPOOL_HAS_NCHW_SAME && K == 3 && sizeof(typename R::T) == 4;
+  if constexpr (kBlock == 4 && (S == 2 || kRows) && kFavoured<R>) {
     sweeps.shorter[0] = sweep_sliding<R, Packed<2>, Packed<2>, 3, S>;
     sweeps.shorter[1] = sweep_sliding<R, Packed<3>, Packed<3>, 3, S>;
   }

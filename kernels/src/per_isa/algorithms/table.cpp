@@ -27,6 +27,7 @@ constexpr const Kernel* kTable[] = {
     ROW(NHWC_3X3, kNhwc2x2)              // 2x2 at stride 1
     ROW(NHWC_RGB, kNhwcRgb)              // 2x2 and 3x3 at stride 2 on three channels
     ROW(NCHW_STRIDED, kNchwStrided)      // a few taps across at stride 2 or 3
+    ROW(NCHW_SAME, kNchwSame)            // 3x3 and 5x5 at stride 1 that keep the rows' length
     ROW(WIDE_ROWS, kWideRows)            // other small windows, on rows of several vectors
     ROW(NCHW_SCAN, kNchwScan)            // large windows at stride 1, on rows
     ROW(LADDER, kLadder)                 // large or uneven windows, and indices that fill no vector

@@ -27,6 +27,8 @@ struct Access {
 /// Side by side.
 template <int U>
 struct Packed : Access {
+  static constexpr int kVectors = U;
+
   template <class R>
   NEONPOOL_INLINE auto fetch(const R& reducer, In& from, Int step) const {
     return reducer.lift(load_step<Source<R>, U * kSourceRegisters<R>>(from, step));
@@ -44,6 +46,8 @@ struct Packed : Access {
 /// `gap` bytes apart.
 template <int U>
 struct Spread : Access {
+  static constexpr int kVectors = U;
+
   template <class R>
   NEONPOOL_INLINE auto fetch(const R& reducer, In& from, Int step) const {
     constexpr int kEach = kSourceRegisters<R>;
@@ -65,8 +69,8 @@ template <int U>
 NEONPOOL_INLINE Spread<U> singly(Packed<U> /*unused*/) {
   return {{.gap = kVectorBytes}};
 }
-template <int U>
-NEONPOOL_INLINE Spread<U> singly(Spread<U> access) {
+template <class A>
+NEONPOOL_INLINE A singly(A access) {
   return access;
 }
 
@@ -149,7 +153,7 @@ NEONPOOL_INLINE void put_finished(To access, const R& reducer, Out& to, Int step
 
 template <class A, int K>
 NEONPOOL_INLINE A access(const Walk<K>& walk, Field field, In whole_before = nullptr) {
-  return A{{.gap = walk.gap[field], .lanes = walk.lanes, .whole_before = whole_before}};
+  return A{Access{.gap = walk.gap[field], .lanes = walk.lanes, .whole_before = whole_before}};
 }
 
 }  // namespace neonpool::detail::NEONPOOL_ISA

@@ -8,7 +8,7 @@ namespace neonpool::detail::NEONPOOL_ISA {
 
 /// For windows of five taps, as in YOLO's pyramids, the taps stay in registers. Each pair of
 /// them is merged once, and serves four windows. Padding repeats the edge.
-template <class R, template <int> class Block, int U>
+template <class R, class Block>
 class FiveTaps {
  public:
   NEONPOOL_FLATTEN static void sweep(const Walk<2>& walk, const Scan& scan) {
@@ -22,11 +22,11 @@ class FiveTaps {
   }
 
  private:
-  using Partials = Vecs<typename R::A, U>;
+  using Partials = Vecs<typename R::A, Block::kVectors>;
 
   NEONPOOL_INLINE FiveTaps(const Walk<2>& walk, const Scan& scan)
-      : from_(singly(access<Block<U>>(walk, kLarge))),
-        to_(access<Block<U>>(walk, kSmall)),
+      : from_(singly(access<Block>(walk, kLarge))),
+        to_(access<Block>(walk, kSmall)),
         input_step_(scan.input_step),
         output_step_(scan.output_step),
         next_line_(walk.inner.step[kLarge]),
@@ -44,7 +44,7 @@ class FiveTaps {
   }
 
   NEONPOOL_INLINE Partials fetch(In& tap, bool moves_on) const {
-    prefetch<U>(tap + next_line_);
+    prefetch<Block::kVectors>(tap + next_line_);
     return from_.fetch(R(Scaling{}), tap, moves_on ? input_step_ : 0);
   }
 
@@ -62,8 +62,8 @@ class FiveTaps {
     return --left != 0;
   }
 
-  Spread<U> from_;  ///< GCC would copy what a load of several registers brings.
-  Block<U> to_;
+  decltype(singly(Block{})) from_;  ///< GCC would copy what a load of several registers brings.
+  Block to_;
   Int input_step_, output_step_, next_line_;
   Int at_end_;  ///< The windows that hold the last position.
 };
@@ -74,9 +74,9 @@ const Sweeps<Scan>& max_scan_sweeps(const Axis& axis) {
     static constexpr Sweeps<Scan> kFive{
         .lanes = kLanes<typename R::T>,
         .block = kTuning.scan_block_vectors,
-        .blocks = FiveTaps<R, Packed, kTuning.scan_block_vectors>::sweep,
-        .single = FiveTaps<R, Packed, 1>::sweep,
-        .spread = FiveTaps<R, Spread, kTuning.scan_block_vectors>::sweep};
+        .blocks = FiveTaps<R, Packed<kTuning.scan_block_vectors>>::sweep,
+        .single = FiveTaps<R, Packed<1>>::sweep,
+        .spread = FiveTaps<R, Spread<kTuning.scan_block_vectors>>::sweep};
     if (axis.kernel == 5) return kFive;
   }
   return kScanSweeps<R>;

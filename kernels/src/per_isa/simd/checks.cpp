@@ -94,6 +94,9 @@ void check_shuffles() {
   expect_lanes("moved_back", moved_back(x, iota<E>() + splat<E>(kCount)),
                [](int i) { return i + 1; });
   expect_lanes("moved_on", moved_on(iota<E>(), x + splat<E>(1)), [](int i) { return i; });
+  expect_lanes("moved_within<2>", moved_within<2>(iota<E>()), [](int i) { return max(i - 2, 0); });
+  expect_lanes("moved_within<-1>", moved_within<-1>(iota<E>()),
+               [](int i) { return min(i + 1, kLanes<E> - 1); });
   expect_lanes("zip", zip(x, x + splat<E>(kCount)), [](int i) { return i / 2 + i % 2 * kCount; });
   const auto place = [](int row, int column) { return 37 * row + column; };
   const auto square =

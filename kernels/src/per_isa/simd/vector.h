@@ -257,6 +257,22 @@ NEONPOOL_INLINE Vecs<E, N> moved_on(Vecs<E, 1> first, Vecs<E, N> x) {
   }(std::make_integer_sequence<int, kLanes<E>>{});
 }
 
+/// Every lane moved so many places on, or back if that is negative. The lane at the edge repeats.
+template <int kPlaces, class E>
+NEONPOOL_INLINE Vecs<E, 1> moved_within(Vecs<E, 1> x) {
+  // For wider lanes on NEON, GCC would copy the register twice and look them up in both copies.
+  using Unit = std::conditional_t<NEONPOOL_NEON, u8, E>;
+  constexpr int kUnits = sizeof(E) / sizeof(Unit);
+  return [&]<int... I>(std::integer_sequence<int, I...>) {
+    const auto units = Vec<Unit>(x.v[0]);
+    return make<E, 1>([&](int) {
+      return __builtin_shufflevector(
+          units, units,
+          (min(max(I / kUnits - kPlaces, 0), kLanes<E> - 1) * kUnits + I % kUnits)...);
+    });
+  }(std::make_integer_sequence<int, kLanes<Unit>>{});
+}
+
 /// Lane 0 of `a`, lane 0 of `b`, lane 1 of `a` and so on.
 template <class E, int N>
 NEONPOOL_INLINE Vecs<E, 2 * N> zip(Vecs<E, N> a, Vecs<E, N> b) {
