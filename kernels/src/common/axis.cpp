@@ -1,5 +1,6 @@
 // The geometry of one axis: where each window lies.
 #include <algorithm>
+#include <cstdlib>
 
 #include "kernels/src/common/problem.h"
 #include "kernels/src/common/wide.h"
@@ -50,6 +51,17 @@ Window Axis::window(Int o) const {
           .count = count,
           .skipped = skipped,
           .divisor = exclude_padding ? count : taps_before(*this, start, extent + pad_end)};
+}
+
+Int Axis::repeats(Int o, Int end) const {
+  if (end - o <= period) return 1;
+  const Int wanted = ceil_div(end - o, period);
+  if (drift == 0) return wanted;
+  // A window's start and end are rounded quotients, whose remainders drift until one carries.
+  const Int front = divide_product(outputs_before + o, extent, 0, out).remainder;
+  const Int back = divide_product(outputs_before + o + 1, extent, out - 1, out).remainder;
+  const Int room = drift > 0 ? out - 1 - std::max(front, back) : std::min(front, back);
+  return std::min(wanted, 1 + room / std::abs(drift));
 }
 
 Axis Axis::band(Int first, Int count, Int position) const {

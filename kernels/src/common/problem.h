@@ -37,8 +37,9 @@ struct Axis {
   Int kernel = 1, stride = 1, dilation = 1;
   Int pad_begin = 0, pad_end = 0;
   bool adaptive = false;
-  /// Adaptive windows this many outputs apart have the same shape.
-  Int period = 1;
+  /// Adaptive windows `period` outputs apart mostly have one length, and start `advance` positions
+  /// apart. `drift` is how far that falls short of the exact distance, in parts of 1 / `out`.
+  Int period = 1, advance = 0, drift = 0;
   bool exclude_padding = false;
   /// For a band of an adaptive axis: the outputs and the positions that lie before it.
   Int outputs_before = 0, positions_before = 0;
@@ -55,6 +56,8 @@ struct Axis {
             .begin = o,
             .length = 1 + (wanted * stride <= room ? wanted : room / stride)};
   }
+  /// How many adaptive windows from `o` on, and below `end`, keep to that rule.
+  Int repeats(Int o, Int end) const;
   bool has_empty_window() const;
   /// The `count` windows from `first` on, numbered from 0, over positions that are numbered from
   /// `position`. No real tap of theirs may lie before that.

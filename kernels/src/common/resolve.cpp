@@ -4,9 +4,9 @@
 #include <concepts>
 #include <limits>
 #include <locale>
-#include <numeric>
 #include <sstream>
 #include <string>
+#include <utility>
 #include <variant>
 
 #include "kernels/src/common/names.h"
@@ -264,13 +264,33 @@ class Resolver {
     return {};
   }
 
-  /// Adaptive windows that tile the axis are plain ones, and take the same fast kernels.
+  /// Adaptive windows that tile the axis, or that all overlap by one position, are plain ones, and
+  /// take the same fast kernels.
   static void adaptive(Axis& axis, Int out) {
+    const Int whole = axis.extent / out, rest = axis.extent % out;
     axis.out = out;
-    axis.adaptive = axis.extent % out != 0;
-    axis.period = out / std::gcd(out, axis.extent);
-    axis.stride = axis.adaptive ? 1 : axis.extent / out;
-    axis.kernel = axis.adaptive ? std::min(axis.extent, axis.extent / out + 2) : axis.stride;
+    axis.adaptive = rest > 1 || whole == 0;
+    axis.stride = axis.adaptive ? 1 : whole;
+    axis.kernel = axis.adaptive ? std::min(axis.extent, whole + 2) : whole + rest;
+    if (axis.adaptive) choose_period(axis);
+  }
+
+  /// Windows form a run for each output of a period, and two more for each unit of its drift.
+  /// Euclid's algorithm lists the periods that drift less than any shorter one. The best leaves
+  /// about three times the square root of `out` runs at most.
+  static void choose_period(Axis& axis) {
+    Int period = 1, drift = axis.extent % axis.out;
+    axis.drift = drift;
+    for (Int last_period = 0, last_drift = -axis.out; drift != 0;) {
+      const Int times = std::abs(last_drift / drift);
+      period = std::exchange(last_period, period) + times * period;
+      drift = std::exchange(last_drift, drift) + times * drift;
+      if ((period - axis.period) / 2 >= std::abs(axis.drift) - std::abs(drift)) continue;
+      axis.period = period;
+      axis.drift = drift;
+    }
+    axis.advance =
+        divide_product(axis.period, axis.extent, 0, axis.out).quotient + (axis.drift < 0 ? 1 : 0);
   }
 
   Status axes() {

@@ -49,6 +49,9 @@ struct Tuning {
   /// The outputs of a slice that repay starting on it.
   Int wide_slice_vectors = 16;
 
+  /// So many taps repay a call of the loops for whole vectors, for pixels that fill none.
+  Int spill_least_taps = 128;
+
   /// nhwc_fold: from this many vectors of channels on, a pixel fills its blocks well enough alone.
   Int fold_channel_vectors = 8;
   /// With channels first, this many planes fill the four sums of nchw_lines. Fewer are better
@@ -113,6 +116,8 @@ struct Tuning {
   /// nchw_strided: borders go one output at a time, so it takes little padding; and larger windows
   /// are better pooled in two passes.
   Int strided_most_padding = 4, strided_most_taps = 64;
+  /// So many rows that fill no vector repay the last few, which go one output at a time.
+  Int strided_least_short_rows = 16;
   /// Each vector is two or three registers until its taps are merged, so a block has only two.
   int strided_block_vectors = 2;
 

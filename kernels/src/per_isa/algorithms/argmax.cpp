@@ -2,6 +2,7 @@
 // the window, in lanes as narrow as the values, and widened to indices once.
 #include "kernels/src/per_isa/algorithms/argmax.h"
 
+#include "kernels/src/per_isa/algorithms/spilling.h"
 #include "kernels/src/per_isa/algorithms/table.h"
 #include "kernels/src/per_isa/loops/dispatch.h"
 #include "kernels/src/per_isa/loops/taps.h"
@@ -411,14 +412,14 @@ Work<IndexedTaps, 4> argmax_work(const Job& job, Box<4> box, Int* hops) {
 
 void pool_with_indices(const Job& job, const Box<4>& box) {
   bool met_nan = false;
-  const auto pool = [&](Int* hops) {
-    Work<IndexedTaps, 4> work = argmax_work(job, box, hops);
+  const auto pool = [&](const Box<4>& part, Int* hops) {
+    Work<IndexedTaps, 4> work = argmax_work(job, part, hops);
     work.pattern.met_nan = &met_nan;
     cover_any(work.sweeps, work.pattern, work.nest);
   };
   Int hops[kMostNumberedTaps];
-  pool(hops);
-  if (met_nan) pool(nullptr);
+  spill_pixels(job.problem, box, [&](const Box<4>& part) { pool(part, hops); });
+  if (met_nan) pool(box, nullptr);
 }
 
 bool compute_argmax(const Job& job) {

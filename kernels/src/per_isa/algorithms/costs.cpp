@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "kernels/src/per_isa/algorithms/ladder_scan.h"
-#include "kernels/src/per_isa/algorithms/table.h"
+#include "kernels/src/per_isa/algorithms/spilling.h"
 
 namespace neonpool::detail::NEONPOOL_ISA {
 namespace {
@@ -64,8 +64,10 @@ double lone_outputs(const Axis& axis) {
 }
 
 double boxes_along(const Axis& axis) {
-  return axis.adaptive ? real(min(axis.period, axis.out))
-                       : real(min(axis.out - whole_windows(axis) + 1, axis.out));
+  if (!axis.adaptive) return real(min(axis.out - whole_windows(axis) + 1, axis.out));
+  const double breaks =
+      2 * real(max(axis.drift, -axis.drift)) * (1 - real(axis.period) / real(axis.out));
+  return std::min(real(axis.period) + breaks, real(axis.out));
 }
 
 double boxes_of(const Problem& p) {
@@ -80,6 +82,8 @@ double argmax_cost(const Problem& p) {
   if (singly > 0 && width.stride <= (has_pixel_lanes(p) ? 2 : 1) &&
       (real(width.out) - lone) * pixel_of(p) >= lanes) {
     singly *= lone / real(width.out);
+  } else if (singly > 0 && mostly_spills(p)) {
+    singly *= 0.55;
   }
   return count_of(p, &Axis::out) * (mean_taps(p) * (5 / lanes + 7 * singly) + 20 * singly) +
          boxes_of(p) * kTuning.box_setup / real(p.channels);

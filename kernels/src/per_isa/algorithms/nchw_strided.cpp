@@ -1,6 +1,7 @@
 // Channels first, a few taps across at stride 2 or 3: lanes run along the width, and one
 // load brings two or three taps of each window. Three rows at stride 2 share one.
 // Small blocks go alike, with a pixel of P elements in place of one.
+#include "kernels/src/per_isa/algorithms/spilling.h"
 #include "kernels/src/per_isa/algorithms/table.h"
 #include "kernels/src/per_isa/loops/dispatch.h"
 #include "kernels/src/per_isa/loops/sliding.h"
@@ -199,11 +200,39 @@ void pool_columns(const Job& job, const StridedSweeps& sweeps, const Box<2>& box
         taps, along_pixels(job.problem, box));
 }
 
+/// For rows of outputs that fill no vector. They follow one another in a tile, since its outermost
+/// axes are cut first.
+void pool_short_rows(const Job& job, const StridedSweeps& sweeps, const Box<2>& box) {
+  const Problem& p = job.problem;
+  Int hops[kMostListedTaps];
+  Taps taps{.input = job.input,
+            .output = job.output,
+            .scaling = scaling(p, box.real_taps(), box.divisor())};
+  list_taps(taps, box.taps[0], box.taps[1], {}, hops);
+  const Nest<2> last = spill_rows(sweeps.for_rows(box.taps[2].count, p.axes[2].stride).single, taps,
+                                  along_pixels(p, box), box.outputs[2].count * p.element_bytes);
+  list_taps(taps, box.taps[0], box.taps[1], box.taps[2], hops);
+  cover(sweeps.border, taps, last);
+}
+
+template <auto kPool>
 bool compute(const Job& job) {
   const StridedSweeps& sweeps =
       *with_reducer_and_pixel(job.problem, []<class R, int P>() { return &kSweeps<R, P>; });
-  for_each_real_box(job, [&](const Box<2>& box) { pool_columns(job, sweeps, box); });
+  for_each_real_box(job, [&](const Box<2>& box) { kPool(job, sweeps, box); });
   return true;
+}
+
+/// Whether rows that fill no vector can spill, and fill enough of it to beat two transposes.
+bool short_rows_pay(const Problem& p) {
+  for (const Axis& axis : p.axes) {
+    if (axis.adaptive || whole_windows(axis) < axis.out) return false;
+  }
+  const Int plane = pixels(p, &Axis::out), rows = p.channels * plane / p.axes[2].out;
+  const Int share = growth_of(p) == 1 && p.taps() <= 4 ? 3 : 2;
+  return p.layout == Layout::nchw && share * p.axes[2].out >= lanes_of(p) &&
+         rows >= kTuning.strided_least_short_rows && readable_bytes(p) > 0 &&
+         is_gapless(p, p.output, &Axis::out, 1) && (p.channels == 1 || p.output.c == plane);
 }
 
 static_assert(kTuning.strided_most_taps <= kMostListedTaps);
@@ -220,14 +249,17 @@ static_assert(kTuning.strided_most_taps <= kMostListedTaps);
     return false;
   }
   const Int whole = whole_windows(width);
+  if (whole < pixel_lanes(p)) return short_rows_pay(p);
   // It reads the slices that neighbouring volumes share again, and short rows are mostly border.
   const bool wasteful =
       p.axes[0].kernel > 2 || (width.kernel > 2 && 2 * whole < 3 * pixel_lanes(p));
-  return whole >= pixel_lanes(p) && !(wasteful && kNchwPacked.takes(p));
+  return !(wasteful && kNchwPacked.takes(p));
 }
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {
-  return {.compute = compute, .tiling = vector_tiling(p)};
+  const bool short_rows = p.axes[2].out < pixel_lanes(p);
+  return {.compute = short_rows ? compute<pool_short_rows> : compute<pool_columns>,
+          .tiling = vector_tiling(p)};
 }
 
 }  // namespace

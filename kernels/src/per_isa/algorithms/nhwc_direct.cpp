@@ -1,6 +1,7 @@
 // Channels last, any window of up to 256 taps: each output reads its taps, up to four vectors of
 // channels at a time. Small windows are unrolled, with a pointer for each tap in a register.
 #include "kernels/src/per_isa/algorithms/direct.h"
+#include "kernels/src/per_isa/algorithms/spilling.h"
 #include "kernels/src/per_isa/algorithms/table.h"
 #include "kernels/src/per_isa/loops/dispatch.h"
 
@@ -40,8 +41,16 @@ bool compute(const Job& job) {
   return true;
 }
 
+/// Whether pixels fill over half a vector, and windows share too little for two passes.
+bool spilling_pays(const Problem& p) {
+  const Axis& width = p.axes[2];
+  const Int down = p.axes[0].kernel * p.axes[1].kernel;
+  return is_plain(p, Layout::nhwc) && !p.needs_totals && 2 * p.channels > lanes_of(p) &&
+         mostly_spills(p) && p.taps() <= down * min(width.stride, width.kernel) + width.kernel + 4;
+}
+
 [[gnu::cold]] bool supports(const Problem& p) {
-  return has_small_sums(p) && p.taps() <= kMostListedTaps;
+  return (has_small_sums(p) || spilling_pays(p)) && p.taps() <= kMostListedTaps;
 }
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {
@@ -75,8 +84,10 @@ Work<Taps, 2> direct_work(const Job& job, const Box<2>& box, Int* hops) {
 
 void pool_directly(const Job& job, const Box<2>& box) {
   Int hops[kMostListedTaps];
-  const Work<Taps, 2> work = direct_work(job, box, hops);
-  cover_any(work.sweeps, work.pattern, work.nest);
+  spill_pixels(job.problem, box, [&](const Box<2>& part) {
+    const Work<Taps, 2> work = direct_work(job, part, hops);
+    cover_any(work.sweeps, work.pattern, work.nest);
+  });
 }
 
 constinit const Kernel kNhwcDirect{

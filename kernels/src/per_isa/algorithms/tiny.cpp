@@ -3,6 +3,7 @@
 #include "kernels/src/per_isa/algorithms/argmax.h"
 #include "kernels/src/per_isa/algorithms/costs.h"
 #include "kernels/src/per_isa/algorithms/direct.h"
+#include "kernels/src/per_isa/algorithms/spilling.h"
 #include "kernels/src/per_isa/algorithms/table.h"
 #include "kernels/src/per_isa/loops/script.h"
 
@@ -64,7 +65,7 @@ struct Scripted {
     const Job job{.problem = p, .strategy = none, .tile = whole_item(p).tile(0)};
     Notes script(calls);
     Length length;
-    for_each_real_box<Kind::kFields>(job, [&](const Box<Kind::kFields>& box) {
+    const auto add = [&](const Box<Kind::kFields>& box) {
       length.listable &= box.real_taps() <= kMostListedTaps;
       if (!length.listable) return;
       Int unkept[kMostListedTaps];
@@ -79,6 +80,9 @@ struct Scripted {
                                                                : length.work.whole;
       sum.count += turns;
       sum.taps += turns * box.real_taps();
+    };
+    for_each_real_box<Kind::kFields>(job, [&](const Box<Kind::kFields>& box) {
+      spill_pixels(p, box, BoxVisitor<Kind::kFields>(add));
     });
     length.work.calls = script.calls();
     return length;

@@ -108,25 +108,22 @@ template <int K>
     const Offsets<K> tap = steps(large.spatial[a] * size, 0, 0, p.flat.spatial[a] * flat);
     const Offsets<K> out = steps(0, small.spatial[a] * size, p.index.spatial[a], 0);
     const Range range = job.tile.spatial[a];
-    // An adaptive axis takes every period-th window together, and another a series.
-    const Int end =
-        axis.adaptive && axis.period < range.size() ? range.begin + axis.period : range.end;
-    for (Int o = range.begin; o < end;) {
-      Series series = axis.series(o, range.end);
-      box.windows[a] = series.window;
-      // A stride or dilation that is never taken may be too large to multiply.
-      box.outputs[a] = {.count = series.length,
-                        .step = tap * (series.length > 1 ? axis.stride : 1) + out};
-      if (axis.adaptive && o + axis.period < range.end) {
-        box.outputs[a] = {
-            .count = ceil_div(range.end - o, axis.period),
-            .step = tap * (axis.extent / (axis.out / axis.period)) + out * axis.period};
+    // An adaptive axis takes windows that lie a period apart together, and another a series.
+    const Int apart = axis.adaptive ? axis.advance : axis.stride;
+    for (Int first = range.begin; first < min(range.begin + axis.period, range.end); ++first) {
+      for (Int o = first; o < range.end;) {
+        Series series = axis.series(o, range.end);
+        if (axis.adaptive) series.length = axis.repeats(o, range.end);
+        box.windows[a] = series.window;
+        // A stride or dilation that is never taken may be too large to multiply.
+        box.outputs[a] = {.count = series.length,
+                          .step = series.length > 1 ? tap * apart + out * axis.period : tap + out};
+        box.taps[a] = {.count = series.window.count,
+                       .step = tap * (series.window.count > 1 ? axis.dilation : 1)};
+        box.origin = origin + tap * series.window.first + out * o;
+        a == 2 ? visit(box) : self(self, a + 1, box.origin);
+        o += series.length * axis.period;
       }
-      box.taps[a] = {.count = series.window.count,
-                     .step = tap * (series.window.count > 1 ? axis.dilation : 1)};
-      box.origin = origin + tap * series.window.first + out * o;
-      a == 2 ? visit(box) : self(self, a + 1, box.origin);
-      o += series.length;
     }
   };
   box.channels = {.count = job.tile.channels.size(),

@@ -1,0 +1,68 @@
+// Lanes that fill no vector can still take the loops for whole ones. Each place then reads into the
+// input of the next places, and spills into their outputs, which are written later. Only the last
+// few places need loops that keep to their lanes.
+#pragma once
+
+#include "kernels/src/per_isa/algorithms/table.h"
+#include "kernels/src/per_isa/loops/access.h"
+
+namespace neonpool::detail::NEONPOOL_ISA {
+
+/// Whether pixels follow one another and gain from spilling. Small blocks have loops of their own,
+/// and so have pixels whose sums fit one register of several.
+inline bool has_spilling_pixels(const Problem& p) {
+  const auto follow = [&](const Strides& strides) { return strides.spatial[2] == p.channels; };
+  return p.channels < lanes_of(p) && !has_pixel_lanes(p) && follow(p.input) && follow(p.output) &&
+         (p.indices == Indices::none || follow(p.index)) &&
+         (growth_of(p) == 1 || growth_of(p) * p.channels > lanes_of(p));
+}
+
+/// Whether most of a row does.
+inline bool mostly_spills(const Problem& p) {
+  const Axis& width = p.axes[2];
+  return has_spilling_pixels(p) && width.stride > 1 &&
+         whole_windows(width) * p.channels >= 2 * lanes_of(p);
+}
+
+/// Calls `visit(box)`, or if its pixels can spill along the width, for those that do and then for
+/// the last columns. The first box has a vector of channels.
+template <int K, class F>
+NEONPOOL_INLINE void spill_pixels(const Problem& p, Box<K> box, F visit) {
+  Loop<K>& columns = box.outputs[2];
+  const Int channels = box.channels.count, pixel = channels * p.element_bytes;
+  if (has_spilling_pixels(p) && columns.step[kLarge] > pixel) {
+    const Int kept = unspillable(columns.count, columns.step[kSmall], pixel);
+    if ((columns.count - kept) * box.outputs[1].count * box.outputs[0].count * box.real_taps() >=
+        kTuning.spill_least_taps) {
+      columns.count -= kept;
+      box.channels.count = kVectorBytes / p.element_bytes;
+      visit(box);
+      box.origin = box.origin + columns.step * std::exchange(columns.count, kept);
+      box.channels.count = channels;
+    }
+  }
+  visit(box);
+}
+
+/// For rows of so many `bytes` that all follow one another in the output, and whose windows lie in
+/// an input without gaps. Returns the last rows, which it leaves.
+template <class Pattern>
+Nest<2> spill_rows(typename Sweeps<Pattern>::Sweep sweep, const Pattern& pattern, Nest<2> nest,
+                   Int bytes) {
+  auto& [first, second, third] = nest.loops;
+  if (first.absorb(second) && !first.absorb(third)) std::swap(second, third);
+  Int rows = first.count * second.count * third.count;
+  const Int left = unspillable(rows, bytes, bytes);
+  for (Loop<2>* loop : {&third, &second, &first}) {
+    rows /= loop->count;
+    const Int kept = ceil_div(left, rows);
+    loop->count -= kept;
+    if (loop->count > 0)
+      sweep({.origin = nest.origin, .inner = first, .middle = second, .outer = third}, pattern);
+    nest.origin = nest.origin + loop->step * std::exchange(loop->count, kept);
+    if (kept > 1) break;
+  }
+  return nest;
+}
+
+}  // namespace neonpool::detail::NEONPOOL_ISA
