@@ -46,6 +46,8 @@ struct Axis {
 
   /// The distance that a window spans, from its first tap to its last inclusive.
   [[gnu::always_inline]] Int reach() const { return (kernel - 1) * dilation + 1; }
+  /// From one window to that of the output a period on.
+  [[gnu::always_inline]] Int distance() const { return adaptive ? advance : stride; }
   Window window(Int o) const;
   /// The longest series that starts at output `o` and stays below `end`.
   [[gnu::always_inline]] Series series(Int o, Int end) const {

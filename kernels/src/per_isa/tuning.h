@@ -24,6 +24,8 @@ struct Tuning {
   Int tile_vectors = 4;
   /// An innermost loop with fewer turns does not repay its set-up, and swaps with a longer one.
   Int shortest_inner_loop = 4;
+  /// Nor do fewer places repay a call of the inner loops.
+  Int shortest_call = 16;
 
   /// argmax and unpool_tiled keep indices beside the values, which leaves registers for two
   /// vectors.

@@ -13,6 +13,8 @@ namespace {
 /// How the lanes of a vector lie in the input.
 enum class Spacing {
   packed,
+  spilling,   ///< Packed, but only the first half is of use.
+  parted,     ///< Every other pixel of U channels, and a vector for each channel.
   alternate,  ///< Every other pixel.
   narrow,     ///< Side by side, and fewer than a vector.
   lone,       ///< Only one.
@@ -28,6 +30,7 @@ class Argmax {
   using Highest = Vecs<typename R::A, 1>;
   using Number = Unsigned<sizeof(T)>;
   static constexpr int kWords = U * 4 / sizeof(T);
+  static constexpr bool kPacked = kFrom == Spacing::packed || kFrom == Spacing::spilling;
 
  public:
   /// Any window: its taps are numbered anew in each run along a row. With kCareful, any values too.
@@ -228,16 +231,22 @@ class Argmax {
   NEONPOOL_INLINE static Values fetch(In& from, Int step) {
     prefetch<U>(from + kTuning.prefetch_bytes);
     if constexpr (kEach) return lift(load_each_step<T, U>(from, step));
-    if constexpr (kFrom == Spacing::packed) return lift(load_step<T, U>(from, step));
+    if constexpr (kPacked) return lift(load_step<T, U>(from, step));
     return lift(as<T>(load_alternate<Pixel<T, P>, U>(std::exchange(from, from + step))));
   }
 
   /// With kSpent the first is overwritten, which is free only in registers that were loaded singly.
   template <bool kSpent = false>
   NEONPOOL_INLINE static Two fetch_two(In& from, Int right, Int step) {
-    if constexpr (kFrom == Spacing::packed) {
+    if constexpr (kPacked) {
       Values first = fetch<kSpent>(from, right);
       return {first, R::merge(first, fetch(from, step - right))};
+    } else if constexpr (kFrom == Spacing::parted) {
+      Values front = lift(load_split_step<T, U>(from, U * kVectorBytes));
+      Values back = lift(load_split_step<T, U>(from, step - U * kVectorBytes));
+      auto pairs =
+          make<typename R::A, 2 * U>([&](int i) { return (i % 2 == 0 ? front : back).v[i / 2]; });
+      return {alternate<0>(pairs), merge_pairs<R>(pairs)};
     } else {
       // NEON loads a block at once, but the labels of bytes leave no registers for that.
       constexpr int kEach = NEONPOOL_NEON && sizeof(T) > 1 ? U : 1;
@@ -257,6 +266,23 @@ class Argmax {
     }
   }
 
+  /// For pixels that lie `step` labels apart.
+  NEONPOOL_INLINE static Vecs<u32, kWords> labels_of_lanes(Int step) {
+    if constexpr (kFrom != Spacing::parted) return lane_labels<kWords, P>(step);
+    constexpr int kEach = kWords / U;
+    return make<u32, kWords>([&](int i) {
+      return (lane_labels<kEach, 1>(step) + splat<u32>(step != 0 ? i / kEach : 0)).v[i % kEach];
+    });
+  }
+
+  NEONPOOL_INLINE static void store_parted(Out indices, Vecs<u32, kWords> label) {
+    NEONPOOL_UNROLL
+    for (int i = 0; i < kWords / U; ++i) {
+      store_zipped(indices + i * U * kVectorBytes,
+                   make<u32, U>([&](int c) { return label.v[c * kWords / U + i]; }));
+    }
+  }
+
   template <class F>
   NEONPOOL_INLINE static void for_each_block(const Walk<4>& walk, const IndexedTaps& pattern,
                                              F decide) {
@@ -269,7 +295,7 @@ class Argmax {
                   ? unspillable(inner.count, inner.step[kSmall], lanes * sizeof(T))
                   : inner.count;
     }
-    Corner corner{.any = pattern.labels.has_origin, .lanes = lane_labels<kWords, P>(gap[kLabel])};
+    Corner corner{.any = pattern.labels.has_origin, .lanes = labels_of_lanes(gap[kLabel])};
     for_each_line(walk, [&](Offsets<4> at) {
       In window = pattern.input + at[kLarge];
       Out out = pattern.output + at[kSmall], indices = pattern.indices + at[kIndex];
@@ -288,9 +314,13 @@ class Argmax {
         } else if constexpr (kFrom == Spacing::lone) {
           store_one(out, R::finish(best));
           store_one(indices, label);
+        } else if constexpr (kFrom == Spacing::parted) {
+          store_zipped(out, R::finish(best));
+          store_parted(indices, label);
         } else {
           store_each(out, R::finish(best));
-          store_each(indices, label);
+          store_each(indices,
+                     slice < kFrom == Spacing::spilling ? kWords / 2 : kWords > (label, 0));
         }
         out += inner.step[kSmall];
         indices += inner.step[kIndex];
@@ -307,6 +337,8 @@ struct FastSweeps {
 struct ArgmaxSweeps {
   FastSweeps packed, alternate;
   Sweeps<IndexedTaps, 4> runs, careful, gathered, narrow, lone;
+  /// Optional, and only for 2x2.
+  Sweeps<IndexedTaps, 4>::Sweep spilling, parted;
 };
 
 template <Type kType, Spacing kFrom, int U, int P = 1>
@@ -347,6 +379,10 @@ constexpr ArgmaxSweeps kSweeps = [] {
     sweeps.runs.blocks = Argmax<kType, Spacing::packed, kPackedBlock>::template sweep_runs<false>;
     sweeps.narrow = without_blocks(kWidth, Argmax<kType, Spacing::narrow, 1>::sweep_listed);
     sweeps.lone = without_blocks(1, Argmax<kType, Spacing::lone, 1>::sweep_listed);
+    if constexpr (element_size(kType) == 1)
+      sweeps.spilling = Argmax<kType, Spacing::spilling, 1>::template sweep_2x2<>;
+    if constexpr (NEONPOOL_HAS_NHWC_RGB && kFavoured<Max<kType>>)
+      sweeps.parted = Argmax<kType, Spacing::parted, 3>::template sweep_2x2<>;
   } else {
     sweeps.narrow = sweeps.lone = sweeps.gathered;
   }
@@ -398,10 +434,17 @@ Work<IndexedTaps, 4> argmax_work(const Job& job, Box<4> box, Int* hops) {
   if (box.taps[1].count == 1) pattern.taps[1].step = {};
   const bool two_by_two =
       box.taps[0].count == 1 && box.taps[1].count <= 2 && box.taps[2].count == 2;
+  const bool half_spills = box.channels.count >= 2 * p.channels;
+  if (two_by_two && half_spills && sweeps.spilling != nullptr)
+    return {without_blocks(lanes_of(p), sweeps.spilling), pattern, nest};
   if (packed) return {two_by_two ? sweeps.packed.two_by_two : sweeps.packed.listed, pattern, nest};
-  if (has_pixel_lanes(p) && box.outputs[2].count >= pixel_lanes(p) &&
-      box.outputs[2].step[kLarge] == 2 * pixel && box.outputs[2].step[kSmall] == pixel) {
-    const bool pairs = two_by_two && box.taps[2].step[kLarge] == pixel;
+  const Loop<4>& columns = box.outputs[2];
+  const bool halves = columns.step[kLarge] == 2 * pixel && columns.step[kSmall] == pixel;
+  const bool pairs = two_by_two && box.taps[2].step[kLarge] == pixel;
+  if (halves && pairs && parts_channels(p) && columns.count >= lanes_of(p) &&
+      sweeps.parted != nullptr)
+    return {without_blocks(lanes_of(p), sweeps.parted), pattern, along_pixels(p, box)};
+  if (halves && has_pixel_lanes(p) && columns.count >= pixel_lanes(p)) {
     return {pairs ? sweeps.alternate.two_by_two : sweeps.alternate.listed, pattern,
             along_pixels(p, box)};
   }

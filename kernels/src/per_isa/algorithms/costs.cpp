@@ -79,7 +79,7 @@ double argmax_cost(const Problem& p) {
   const Axis& width = p.axes[2];
   const double lanes = real(lanes_of(p)), lone = lone_outputs(width);
   double singly = pixel_of(p) < lanes ? 1 / pixel_of(p) : 0;
-  if (singly > 0 && width.stride <= (has_pixel_lanes(p) ? 2 : 1) &&
+  if (singly > 0 && width.stride <= (has_pixel_lanes(p) || parts_channels(p) ? 2 : 1) &&
       (real(width.out) - lone) * pixel_of(p) >= lanes) {
     singly *= lone / real(width.out);
   } else if (singly > 0 && mostly_spills(p)) {
@@ -139,7 +139,11 @@ double two_pass_cost(const Problem& p) {
     const bool follow = width.stride == 1 || (together == 1 && width.stride <= 4);
     along +=
         0.7 * (along + 1) * lanes / together * (follow ? lone_outputs(width) / real(width.out) : 1);
-    if (width.adaptive) calls *= real(width.out) / boxes_along(width);
+    // `rows` starts on each run of the other axes, too, and takes only a period of 1 together.
+    for (const Axis& axis : p.axes) {
+      if (axis.period > 1 && (&axis == &width || axis.drift != 0))
+        calls *= real(axis.out) / boxes_along(axis);
+    }
   }
   double merges = (down + along) * growth;
   // Whole vectors can also take every tap in one pass, where bytes keep their short sums.
@@ -164,7 +168,7 @@ double script_cost(const Problem& p, const ScriptWork& work) {
   const double lift = lifts_slowly(p) ? 1.5 : 1;
   const double finish = finish_of(p) * real(growth_of(p)), tap = 0.8 * lift * real(growth_of(p));
   return 70 + 45 * real(work.calls) + of(work.whole, finish, tap) +
-         of(work.part, finish + 4, std::max(tap + 1, 3.0)) +
+         of(work.part, finish + 7, std::max(tap + 0.5, 1.8)) +
          of(work.lone, finish_of(p) + 2, 1.8 * lift);
 }
 

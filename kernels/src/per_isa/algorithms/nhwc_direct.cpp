@@ -41,14 +41,6 @@ bool compute(const Job& job) {
   return true;
 }
 
-/// Whether pixels fill over half a vector, and windows share too little for two passes.
-bool spilling_pays(const Problem& p) {
-  const Axis& width = p.axes[2];
-  const Int down = p.axes[0].kernel * p.axes[1].kernel;
-  return is_plain(p, Layout::nhwc) && !p.needs_totals && 2 * p.channels > lanes_of(p) &&
-         mostly_spills(p) && p.taps() <= down * min(width.stride, width.kernel) + width.kernel + 4;
-}
-
 [[gnu::cold]] bool supports(const Problem& p) {
   return (has_small_sums(p) || spilling_pays(p)) && p.taps() <= kMostListedTaps;
 }
@@ -79,6 +71,7 @@ Work<Taps, 2> direct_work(const Job& job, const Box<2>& box, Int* hops) {
             together == 1 ? along_longest(box) : along_pixels(p, box)};
   }
   taps.readable = readable_bytes(p);
+  for (const Loop<2>& loop : box.taps) taps.span += (loop.count - 1) * loop.step[kLarge];
   return {with_reducer(p, [&]<class R>() { return short_sweeps<R>(together); }), taps, nest};
 }
 

@@ -152,7 +152,9 @@ class TilePasses {
     const Axis& width = p_.axes[2];
     const Int pixel_bytes = pixel_ * passes_.partial_bytes;
     for (Int o = columns_.begin; o < columns_.end;) {
-      const auto [window, begin, length] = width.series(o, columns_.end);
+      auto [window, begin, length] = width.series(o, columns_.end);
+      // Runs of a longer period would spill over the windows between theirs.
+      if (width.adaptive && width.period == 1) length = width.repeats(o, columns_.end);
       o += length;
       if (window.count == 0) continue;
       Taps taps{
@@ -160,7 +162,7 @@ class TilePasses {
           .output = output + (begin - columns_.begin) * step,
           .scaling = scaling(p_, box.real_taps() * window.count, box.divisor() * window.divisor)};
       const Int dilation = window.count > 1 ? width.dilation : 1,
-                stride = length > 1 ? width.stride : 1;
+                stride = length > 1 ? width.distance() : 1;
       list_taps(taps, {}, {}, {.count = window.count, .step = in_out(dilation * pixel_bytes, 0)},
                 hops_);
       along_series(taps, {.count = length, .step = in_out(stride * pixel_bytes, step)}, rows,

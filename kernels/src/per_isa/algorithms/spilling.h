@@ -8,12 +8,12 @@
 
 namespace neonpool::detail::NEONPOOL_ISA {
 
-/// Whether pixels follow one another and gain from spilling. Small blocks have loops of their own,
-/// and so have pixels whose sums fit one register of several.
+/// Whether pixels follow one another and gain from spilling. Some have loops of their own: small
+/// blocks, parted channels, and pixels whose sums fit one register of several.
 inline bool has_spilling_pixels(const Problem& p) {
   const auto follow = [&](const Strides& strides) { return strides.spatial[2] == p.channels; };
-  return p.channels < lanes_of(p) && !has_pixel_lanes(p) && follow(p.input) && follow(p.output) &&
-         (p.indices == Indices::none || follow(p.index)) &&
+  return p.channels < lanes_of(p) && !has_pixel_lanes(p) && !parts_channels(p) && follow(p.input) &&
+         follow(p.output) && (p.indices == Indices::none || follow(p.index)) &&
          (growth_of(p) == 1 || growth_of(p) * p.channels > lanes_of(p));
 }
 
@@ -21,7 +21,17 @@ inline bool has_spilling_pixels(const Problem& p) {
 inline bool mostly_spills(const Problem& p) {
   const Axis& width = p.axes[2];
   return has_spilling_pixels(p) && width.stride > 1 &&
-         whole_windows(width) * p.channels >= 2 * lanes_of(p);
+         whole_windows(width) * p.channels >= 3 * lanes_of(p);
+}
+
+/// Whether plain pooling should then read each tap: windows lie a vector apart, and two passes over
+/// full vectors would not save much.
+inline bool spilling_pays(const Problem& p) {
+  const Axis& width = p.axes[2];
+  const Int down = p.axes[0].kernel * p.axes[1].kernel, lanes = lanes_of(p);
+  return p.indices == Indices::none && !p.needs_totals && p.taps() <= kShortSumTaps &&
+         mostly_spills(p) && width.stride * p.channels >= lanes &&
+         p.taps() <= down * min(width.stride, width.kernel) * p.channels / lanes + width.kernel + 2;
 }
 
 /// Calls `visit(box)`, or if its pixels can spill along the width, for those that do and then for

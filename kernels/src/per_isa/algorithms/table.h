@@ -79,6 +79,14 @@ inline bool has_pixel_lanes(const Problem& p) {
 inline Int pixel_elements(const Problem& p) { return p.layout == Layout::nhwc ? p.channels : 1; }
 inline Int pixel_lanes(const Problem& p) { return lanes_of(p) / pixel_elements(p); }
 
+/// Whether max with indices pools 2x2 windows of three channels as nhwc_rgb does.
+inline bool parts_channels(const Problem& p) {
+  const Axis& width = p.axes[2];
+  return NEONPOOL_HAS_NHWC_RGB && p.indices != Indices::none && p.layout == Layout::nhwc &&
+         p.channels == 3 && p.index.spatial[2] == 3 && width.kernel == 2 && width.stride == 2 &&
+         p.axes[0].kernel == 1 && p.axes[1].kernel <= 2 && width.extent >= 2 * lanes_of(p);
+}
+
 /// Plain pooling with channels last, and enough of them to fill a vector.
 inline bool has_channel_vectors(const Problem& p) {
   return is_plain(p, Layout::nhwc) && p.channels >= lanes_of(p);
@@ -142,7 +150,7 @@ inline bool short_lines_pay(const Problem& p) {
   if (!is_plain(p, Layout::nchw)) return false;
   if (growth_of(p) > 1 && p.element_bytes == 1) return true;
   const bool signal = p.taps() == width.kernel && p.channels < lanes_of(p);
-  const bool apart = width.adaptive || width.stride >= width.kernel;
+  const bool apart = width.adaptive || width.stride + 1 >= width.kernel;
   return 2 * width.kernel >= 3 * lanes_of(p) &&
          (growth_of(p) > 1 || (apart && (signal || width.out <= kTuning.lines_short_row)));
 }

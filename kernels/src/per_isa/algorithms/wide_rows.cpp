@@ -4,6 +4,7 @@
 #include "kernels/src/per_isa/algorithms/argmax.h"
 #include "kernels/src/per_isa/algorithms/direct.h"
 #include "kernels/src/per_isa/algorithms/slide.h"
+#include "kernels/src/per_isa/algorithms/spilling.h"
 #include "kernels/src/per_isa/algorithms/table.h"
 #include "kernels/src/per_isa/loops/compact.h"
 #include "kernels/src/per_isa/loops/dispatch.h"
@@ -119,6 +120,7 @@ bool compute(const Job& job) {
                       (light || width.stride <= kTuning.wide_stride_bytes / bytes);
   if (indexed && (!spaced || p.index.spatial[2] != pixel || 4 * pixel >= kPickedBytes))
     return false;
+  if (spilling_pays(p) || parts_channels(p)) return false;
   const Int merges = p.taps() * growth_of(p);
   const Int whole = whole_windows(width);
   // Each slice goes through the workspace by itself.

@@ -109,15 +109,15 @@ template <int K>
     const Offsets<K> out = steps(0, small.spatial[a] * size, p.index.spatial[a], 0);
     const Range range = job.tile.spatial[a];
     // An adaptive axis takes windows that lie a period apart together, and another a series.
-    const Int apart = axis.adaptive ? axis.advance : axis.stride;
     for (Int first = range.begin; first < min(range.begin + axis.period, range.end); ++first) {
       for (Int o = first; o < range.end;) {
         Series series = axis.series(o, range.end);
         if (axis.adaptive) series.length = axis.repeats(o, range.end);
         box.windows[a] = series.window;
         // A stride or dilation that is never taken may be too large to multiply.
-        box.outputs[a] = {.count = series.length,
-                          .step = series.length > 1 ? tap * apart + out * axis.period : tap + out};
+        box.outputs[a] = {
+            .count = series.length,
+            .step = series.length > 1 ? tap * axis.distance() + out * axis.period : tap + out};
         box.taps[a] = {.count = series.window.count,
                        .step = tap * (series.window.count > 1 ? axis.dilation : 1)};
         box.origin = origin + tap * series.window.first + out * o;

@@ -138,6 +138,9 @@ template <int K>
     second = third;
     third.count = 1;
   }
+  // Each turn of the third loop is a call.
+  if (first.count * second.count < kTuning.shortest_call && third.count > second.count)
+    std::swap(second, third);
   if (first.count < kTuning.shortest_inner_loop && second.count > first.count)
     std::swap(first, second);
 }

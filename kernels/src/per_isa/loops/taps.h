@@ -14,6 +14,7 @@ struct Taps {
   const Int* hops = nullptr;
   /// From the first so many bytes of the input, a tap of less than a vector may read a whole one.
   Int readable = 0;
+  Int span = 0;  ///< For that: from the first tap to the last.
 };
 
 /// Lists the taps of three nested loops, outermost first, in room for as many Ints. Returns their
@@ -90,7 +91,7 @@ template <class R>
 inline constexpr bool kLight = kUnrolled<R> || (kTuning.unrolls && kGrowth<R> == 1);
 
 /// For windows of any size: one pointer hops from tap to tap, and if they are light, two taps to a
-/// turn. `Short` has too much code for that.
+/// turn.
 template <class R, class From, class To>
 NEONPOOL_FLATTEN void sweep_listed(const Walk<2>& walk, const Taps& taps) {
   R reducer(taps.scaling);
@@ -107,7 +108,7 @@ NEONPOOL_FLATTEN void sweep_listed(const Walk<2>& walk, const Taps& taps) {
     spilling_bytes =
         step * (inner.count - unspillable(inner.count, step, walk.lanes * sizeof(typename R::T)));
   }
-  const In input = taps.input;
+  const In input = taps.input, whole_windows = input + max(taps.readable - taps.span, 0);
   const Out output = taps.output;
   for_each_line(walk, [&](Offsets<2> at) {
     In window = input + at[kLarge];
@@ -116,20 +117,33 @@ NEONPOOL_FLATTEN void sweep_listed(const Walk<2>& walk, const Taps& taps) {
     Int i = inner.count;
     do {
       In tap = std::exchange(window, window + inner.step[kLarge]);
-      auto result = from.fetch(reducer, tap, first_hop);
-      if constexpr (!kLight<R> || std::is_same_v<From, Short>) {
+      const auto singly = [&](auto access) {
+        auto result = access.fetch(reducer, tap, first_hop);
         for (const Int* hop = pairs - 1; hop != last; ++hop)
-          result = R::merge(result, from.fetch(reducer, tap, *hop));
-      } else if (!lone) [[likely]] {
-        result = R::merge(result, from.fetch(reducer, tap, second_hop));
+          result = R::merge(result, access.fetch(reducer, tap, *hop));
+        return result;
+      };
+      const auto in_pairs = [&](auto access) {
+        if constexpr (!kLight<R>) return singly(access);
+        auto result = access.fetch(reducer, tap, first_hop);
+        if (lone) [[unlikely]]
+          return result;
+        result = R::merge(result, access.fetch(reducer, tap, second_hop));
         for (const Int* hop = pairs; hop != end; hop += 2) {
           const Int a = hop[0], b = hop[1];
-          auto one = from.fetch(reducer, tap, a);
-          result = R::merge(result, R::merge(one, from.fetch(reducer, tap, b)));
+          auto one = access.fetch(reducer, tap, a);
+          result = R::merge(result, R::merge(one, access.fetch(reducer, tap, b)));
         }
-        if (odd) result = R::merge(result, from.fetch(reducer, tap, 0));
+        return odd ? R::merge(result, access.fetch(reducer, tap, 0)) : result;
+      };
+      if constexpr (std::is_same_v<From, Short> && std::is_same_v<To, Short>) {
+        put_finished(to, reducer, out, inner.step[kSmall],
+                     tap < whole_windows ? in_pairs(Packed<1>{}) : singly(from));
+      } else if constexpr (std::is_same_v<From, Short>) {
+        put_finished(to, reducer, out, inner.step[kSmall], singly(from));
+      } else {
+        put_finished(to, reducer, out, inner.step[kSmall], in_pairs(from));
       }
-      put_finished(to, reducer, out, inner.step[kSmall], result);
     } while (--i != 0);
   });
 }
