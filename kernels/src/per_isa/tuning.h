@@ -104,6 +104,8 @@ struct Tuning {
   /// nhwc_tiny and nchw_tiny: an item is one tile, of at most so many bytes of input and outputs.
   /// So many boxes keep its script in the level-2 cache.
   Int tiny_bytes = 96 << 10, tiny_boxes = 128;
+  /// nchw_masked: so many listed vectors take as much room. A window counts as three more.
+  double masked_vectors = 2048;
   /// The FHM set has no scripts, and leaves smaller items to them.
   Int fhm_least_elements = 256;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "kernels/src/per_isa/algorithms/ladder_scan.h"
 #include "kernels/src/per_isa/algorithms/spilling.h"
@@ -207,7 +208,8 @@ Prices prices_of(const Problem& p, const Kernel* kernel) {
     if (kernel == &kNchwPacked) return {1300, 240, 8, 1.3, 0.4, 16};
     if (kernel == &kNchwSame) return {250, 110, 2, 0, 0.7, 6};
     if (kernel == &kNchwStrided) return {250, 300, 0, 0, 0.8};
-    if (kernel == &kNchwLines) return {100, 250, 10, 0, 1, kUnbounded, 0, 4};
+    if (kernel == &kNchwLines)
+      return {100, pools_whole_items(p) ? 80.0 : 250.0, 10, 0, 1, kUnbounded, 0, 4};
   }
   return {250, 300, 0, 0, 0.5};
 }
@@ -221,7 +223,22 @@ double indexed_lines_cycles(const Problem& p) {
          real(p.channels) / pixel_of(p) * count_of(p, &Axis::out) * window;
 }
 
+/// The vectors that nchw_masked lists for a plane.
+double masked_vectors(const Problem& p) {
+  const double taps = mean_taps(p), line = pools_whole_slices(p) ? taps : mean_taps(p.axes[2]);
+  return count_of(p, &Axis::out) * taps / line * std::ceil(line / real(lanes_of(p)));
+}
+
+double masked_cycles(const Problem& p) {
+  const double window = is_indexed(p) ? 22 : 9 + 2 * finish_of(p) * real(growth_of(p));
+  const double vector = is_indexed(p) ? 4.5 : 2 + (lifts_slowly(p) ? 1 : 0.4) * real(growth_of(p));
+  return 60 + real(p.channels) * (window * count_of(p, &Axis::out) + vector * masked_vectors(p));
+}
+
 double kernel_cost(const Problem& p, const Kernel* kernel) {
+  if constexpr (NEONPOOL_HAS_NCHW_MASKED) {
+    if (kernel == &kNchwMasked) return masked_cycles(p);
+  }
   if constexpr (NEONPOOL_HAS_ARGMAX_LINES) {
     if (kernel == &kArgmaxLines) return indexed_lines_cycles(p);
   }
@@ -241,6 +258,15 @@ double kernel_cost(const Problem& p, const Kernel* kernel) {
              (merges * computed / real(lanes_of(p)) + prices.border * borders * rows);
 }
 
+/// Of the first kernel after this one that takes the problem.
+double rival_cost(const Problem& p, const Kernel& kernel) {
+  const Kernel* const* rival = kKernelSet.kernels.data();
+  while (*rival++ != &kernel) {
+  }
+  while (!(*rival)->takes(p)) ++rival;
+  return kernel_cost(p, *rival);
+}
+
 }  // namespace
 
 bool packing_indices_pays(const Problem& p, Int channels) {
@@ -255,10 +281,16 @@ bool is_tiny(const Problem& p) {
 }
 
 bool script_pays(const Problem& p, const ScriptWork& work) {
-  const Kernel* const* rival = kKernelSet.kernels.data();
-  while (*rival == &kNhwcTiny || *rival == &kNchwTiny || !(*rival)->takes(p)) ++rival;
-  return script_cost(p, work) < kernel_cost(p, *rival);
+  return script_cost(p, work) < rival_cost(p, kNchwTiny);
 }
+
+#if NEONPOOL_HAS_NCHW_MASKED
+bool masks_pay(const Problem& p) {
+  return !are_too_few(p, p.batch) &&
+         masked_vectors(p) + 3 * count_of(p, &Axis::out) <= kTuning.masked_vectors &&
+         masked_cycles(p) < rival_cost(p, kNchwMasked);
+}
+#endif
 
 #if NEONPOOL_HAS_ARGMAX_LINES
 bool indexed_lines_pay(const Problem& p) {

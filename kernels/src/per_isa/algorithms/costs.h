@@ -32,6 +32,9 @@ bool is_tiny(const Problem& p);
 /// Beside the kernel that would take the problem otherwise.
 bool script_pays(const Problem& p, const ScriptWork& work);
 
+/// The same for nchw_masked, if its table is small enough.
+bool masks_pay(const Problem& p);
+
 /// Whether max with indices gains from transposing so many channels at a time.
 bool packing_indices_pays(const Problem& p, Int channels);
 

@@ -20,6 +20,7 @@ constexpr const Kernel* kTable[] = {
     ROW(UNPOOL_SCATTER, kUnpoolScatter)  // all other unpooling
     ROW(TINY, kNhwcTiny)                 // small items, where set-up would cost more than the taps
     ROW(TINY, kNchwTiny)
+    ROW(NCHW_MASKED, kNchwMasked)        // a few small planes that are mostly border
     ROW(ARGMAX_LINES, kArgmaxLines)      // max with indices: global, and other long windows
     ROW(NHWC_FOLD, kNhwcFold)            // global, and other long windows of few channels
     ROW(NHWC_SCAN, kNhwcScan)            // large max windows at stride 1

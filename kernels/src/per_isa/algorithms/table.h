@@ -10,7 +10,8 @@ namespace neonpool::detail::NEONPOOL_ISA {
 extern const Kernel kUnpoolTiled, kUnpoolScatter, kArgmaxLines, kArgmax;
 extern const Kernel kNhwcFold, kNhwcScan, kNhwc3x3, kNhwc2x2, kNhwcRgb;
 extern const Kernel kNhwcPasses, kNhwcTiny, kNhwcDirect;
-extern const Kernel kNchwLines, kNchwStrided, kNchwSame, kNchwScan, kNchwPacked, kNchwTiny;
+extern const Kernel kNchwLines, kNchwStrided, kNchwSame, kNchwScan, kNchwPacked;
+extern const Kernel kNchwTiny, kNchwMasked;
 extern const Kernel kWideRows, kLadder, kSeparable, kRows;
 extern const KernelSet kKernelSet;
 
