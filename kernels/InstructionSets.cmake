@@ -99,7 +99,9 @@ elseif(NEONPOOL_TARGET_IS_X86_64)
   neonpool_add_isa(avx2 BACKEND avx2 IF has_avx2 OPTIONS -mavx2 -mfma -mf16c $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter>)
 endif()
 if(NEONPOOL_PORTABLE_BACKEND OR NOT instruction_sets)
-  neonpool_add_isa(portable BACKEND portable IF has_baseline ${portable})
+  # GCC overrates the size of the small functions on vectors, and calling them takes more code.
+  neonpool_add_isa(portable BACKEND portable IF has_baseline ${portable}
+                   OPTIONS $<$<CXX_COMPILER_ID:GNU>:--param=early-inlining-insns=200>)
 endif()
 
 file(CONFIGURE OUTPUT instruction_sets.inc CONTENT "@catalog_lines@" @ONLY)

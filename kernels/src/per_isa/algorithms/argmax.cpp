@@ -350,7 +350,7 @@ constexpr FastSweeps kFastSweeps = [] {
       .listed = {
           .lanes = kWidth, .block = U, .blocks = Block::sweep_listed, .single = One::sweep_listed}};
   sweeps.two_by_two = sweeps.listed;
-  if constexpr (kTuning.unrolls) {
+  if constexpr (kUnrolled<Max<kType>>) {
     sweeps.two_by_two.blocks = Block::template sweep_2x2<>;
     sweeps.two_by_two.single = One::template sweep_2x2<>;
   }

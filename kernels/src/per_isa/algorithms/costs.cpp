@@ -169,7 +169,7 @@ double script_cost(const Problem& p, const ScriptWork& work) {
   const double lift = lifts_slowly(p) ? 1.5 : 1;
   const double finish = finish_of(p) * real(growth_of(p)), tap = 0.8 * lift * real(growth_of(p));
   return 70 + 45 * real(work.calls) + of(work.whole, finish, tap) +
-         of(work.part, finish + 7, std::max(tap + 0.5, 1.8)) +
+         of(work.part, finish + 7, std::max(tap + 0.7, 2.2)) +
          of(work.lone, finish_of(p) + 2, 1.8 * lift);
 }
 

@@ -47,7 +47,7 @@ constexpr Sweeps<Slide> kSweeps = [] {
                        .block = kBlock,
                        .blocks = sweep_sliding<R, Packed<kBlock>, Packed<kBlock>, K, S, K>,
                        .single = sweep_sliding<R, Packed<1>, Packed<1>, K, S, K>};
-  if constexpr (S == 2 && kTuning.loads_four_pixels && kUnrolled<R>) {
+  if constexpr (S == 2 && kTuning.loads_four_pixels && kFavoured<R>) {
     sweeps.single = sweep_dense_pixels<R>;
   }
   // At stride 1, it is short rows of words that leave two or three vectors.

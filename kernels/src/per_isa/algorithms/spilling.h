@@ -26,7 +26,7 @@ inline bool mostly_spills(const Problem& p) {
 
 /// Whether plain pooling should then read each tap: windows lie a vector apart, and two passes over
 /// full vectors would not save much.
-inline bool spilling_pays(const Problem& p) {
+[[gnu::cold]] inline bool spilling_pays(const Problem& p) {
   const Axis& width = p.axes[2];
   const Int down = p.axes[0].kernel * p.axes[1].kernel, lanes = lanes_of(p);
   return p.indices == Indices::none && !p.needs_totals && p.taps() <= kShortSumTaps &&

@@ -14,9 +14,16 @@ namespace {
 
 constexpr Int kStagingBytes = kTuning.wide_staging_bytes;
 
-/// For the column at the side of a plane, whose sections have two taps.
-template <class R>
-constexpr auto kSideSweep = sweep_sliding<FewLanes<R>, OnePixel<1>, OnePixel<1>, 2, 1>;
+/// For the column at the side of a plane, whose sections have two taps. Null where nchw_same has
+/// loops for such planes.
+Sweeps<Slide>::Sweep side_sweep(const Problem& p) {
+  return with_reducer(p, []<class R>() -> Sweeps<Slide>::Sweep {
+    if constexpr (kFavoured<R>)
+      return nullptr;
+    else
+      return sweep_sliding<FewLanes<R>, OnePixel<1>, OnePixel<1>, 2, 1>;
+  });
+}
 
 template <int K>
 bool fills_vector(const Problem& p, const Box<K>& box) {
@@ -29,9 +36,9 @@ void pool_dense(const Job& job, const Box<2>& box) {
   const bool slides = slides_along(p, 1) && box.taps[1].count == p.axes[1].kernel;
   if (slides && box.real_taps() == p.taps() && fills_vector(p, box)) {
     slide_box(job, box, sliding_sweeps(p, 1), 1);
-  } else if (slides && box.real_taps() == 6 && pixel_elements(p) == 1 && p.axes[1].stride == 1) {
-    const auto side = with_reducer(p, []<class R>() { return kSideSweep<R>; });
-    slide_box(job, box, without_blocks(1, side), 1);
+  } else if (slides && box.real_taps() == 6 && pixel_elements(p) == 1 && p.axes[1].stride == 1 &&
+             side_sweep(p) != nullptr) {
+    slide_box(job, box, without_blocks(1, side_sweep(p)), 1);
   } else {
     pool_directly(job, box);
   }

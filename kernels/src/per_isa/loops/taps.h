@@ -138,7 +138,7 @@ NEONPOOL_FLATTEN void sweep_listed(const Walk<2>& walk, const Taps& taps) {
       };
       if constexpr (std::is_same_v<From, Short> && std::is_same_v<To, Short>) {
         put_finished(to, reducer, out, inner.step[kSmall],
-                     tap < whole_windows ? in_pairs(Packed<1>{}) : singly(from));
+                     tap < whole_windows ? singly(Packed<1>{}) : singly(from));
       } else if constexpr (std::is_same_v<From, Short>) {
         put_finished(to, reducer, out, inner.step[kSmall], singly(from));
       } else {
