@@ -74,6 +74,8 @@ if(NEONPOOL_TARGET_IS_AARCH64)
     set(tuning -fno-ivopts -fno-tree-slsr -fno-tree-ter -fno-tree-reassoc -fno-schedule-insns)
     # Padding to 8 or 16 bytes aligns nothing that a core fetches by, and is 1% of the code.
     list(APPEND tuning -falign-functions=4 -falign-loops=4)
+    # The drivers that all files share would be copied into each, for no gain.
+    list(APPEND tuning -fno-ipa-cp -fno-ipa-sra)
     # GCC warns if a user's -mcpu names a core of another architecture, so ours comes last and
     # agrees. It changes no code: -march decides the instructions, and -mtune their order.
     list(APPEND fp16 -mcpu=cortex-a55 -mtune=generic)

@@ -461,7 +461,7 @@ void pool_with_indices(const Job& job, const Box<4>& box) {
     cover_any(work.sweeps, work.pattern, work.nest);
   };
   Int hops[kMostNumberedTaps];
-  spill_pixels(job.problem, box, [&](const Box<4>& part) { pool(part, hops); });
+  spill_pixels<4>(job.problem, box, [&](const Box<4>& part) { pool(part, hops); });
   if (met_nan) pool(box, nullptr);
 }
 

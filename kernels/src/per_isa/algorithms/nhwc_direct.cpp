@@ -36,6 +36,12 @@ Sweeps<Taps> short_sweeps(Int together) {
                                                    : sweep_listed<R, Short, Short>);
 }
 
+[[gnu::noinline]] void pool_listed(const Job& job, const Box<2>& box) {
+  Int hops[kMostListedTaps];
+  const Work<Taps, 2> work = direct_work(job, box, hops);
+  cover_any(work.sweeps, work.pattern, work.nest);
+}
+
 bool compute(const Job& job) {
   for_each_real_box(job, [&](const Box<2>& box) { pool_directly(job, box); });
   return true;
@@ -76,11 +82,8 @@ Work<Taps, 2> direct_work(const Job& job, const Box<2>& box, Int* hops) {
 }
 
 void pool_directly(const Job& job, const Box<2>& box) {
-  Int hops[kMostListedTaps];
-  spill_pixels(job.problem, box, [&](const Box<2>& part) {
-    const Work<Taps, 2> work = direct_work(job, part, hops);
-    cover_any(work.sweeps, work.pattern, work.nest);
-  });
+  if (box.channels.count * job.problem.element_bytes >= kVectorBytes) return pool_listed(job, box);
+  spill_pixels<2>(job.problem, box, [&](const Box<2>& part) { pool_listed(job, part); });
 }
 
 constinit const Kernel kNhwcDirect{

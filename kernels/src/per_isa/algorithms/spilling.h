@@ -26,7 +26,7 @@ inline bool mostly_spills(const Problem& p) {
 
 /// Whether plain pooling should then read each tap: windows lie a vector apart, and two passes over
 /// full vectors would not save much.
-[[gnu::cold]] inline bool spilling_pays(const Problem& p) {
+inline bool spilling_pays(const Problem& p) {
   const Axis& width = p.axes[2];
   const Int down = p.axes[0].kernel * p.axes[1].kernel, lanes = lanes_of(p);
   return p.indices == Indices::none && !p.needs_totals && p.taps() <= kShortSumTaps &&
@@ -36,22 +36,24 @@ inline bool mostly_spills(const Problem& p) {
 
 /// Calls `visit(box)`, or if its pixels can spill along the width, for those that do and then for
 /// the last columns. The first box has a vector of channels.
-template <int K, class F>
-NEONPOOL_INLINE void spill_pixels(const Problem& p, Box<K> box, F visit) {
-  Loop<K>& columns = box.outputs[2];
-  const Int channels = box.channels.count, pixel = channels * p.element_bytes;
-  if (has_spilling_pixels(p) && columns.step[kLarge] > pixel) {
-    const Int kept = unspillable(columns.count, columns.step[kSmall], pixel);
-    if ((columns.count - kept) * box.outputs[1].count * box.outputs[0].count * box.real_taps() >=
-        kTuning.spill_least_taps) {
-      columns.count -= kept;
-      box.channels.count = kVectorBytes / p.element_bytes;
-      visit(box);
-      box.origin = box.origin + columns.step * std::exchange(columns.count, kept);
-      box.channels.count = channels;
-    }
-  }
-  visit(box);
+template <int K>
+[[gnu::noinline]] void spill_pixels(const Problem& p, const Box<K>& box, BoxVisitor<K> visit) {
+  const Loop<K>& columns = box.outputs[2];
+  const Int pixel = p.channels * p.element_bytes;
+  if (!has_spilling_pixels(p) || columns.step[kLarge] <= pixel) return visit(box);
+  const Int kept = unspillable(columns.count, columns.step[kSmall], pixel),
+            spilling = columns.count - kept;
+  if (spilling * box.outputs[1].count * box.outputs[0].count * box.real_taps() <
+      kTuning.spill_least_taps)
+    return visit(box);
+  Box<K> part = box;
+  part.outputs[2].count = spilling;
+  part.channels.count = lanes_of(p);
+  visit(part);
+  part.origin = box.origin + columns.step * spilling;
+  part.outputs[2].count = kept;
+  part.channels.count = p.channels;
+  visit(part);
 }
 
 /// For rows of so many `bytes` that all follow one another in the output, and whose windows lie in

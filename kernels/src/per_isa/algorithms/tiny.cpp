@@ -83,9 +83,8 @@ struct Scripted {
       sum.count += turns;
       sum.taps += turns * box.real_taps();
     };
-    for_each_real_box<Kind::kFields>(job, [&](const Box<Kind::kFields>& box) {
-      spill_pixels(p, box, BoxVisitor<Kind::kFields>(add));
-    });
+    for_each_real_box<Kind::kFields>(
+        job, [&](const Box<Kind::kFields>& box) { spill_pixels<Kind::kFields>(p, box, add); });
     length.work.calls = script.calls();
     return length;
   }

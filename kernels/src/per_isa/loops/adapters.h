@@ -46,6 +46,10 @@ struct Merging {
   }
 };
 
+/// On NEON, max of 16-bit floats needs keys only where it cannot use the instructions for FP16.
+template <class R>
+inline constexpr bool kIsFallback = NEONPOOL_NEON && requires { requires R::kKeyed; };
+
 /// Whether R's partial results are elements.
 template <class R>
 inline constexpr bool kMergesElements =

@@ -117,7 +117,7 @@ inline constexpr Sweeps<Scan> kScanSweeps = [] {
                       .block = kBlock,
                       .blocks = sweep_scan<R, Packed, kBlock>,
                       .single = sweep_scan<R, Packed, 1>};
-  if constexpr (kBlock > 1) sweeps.spread = sweep_scan<R, Spread, kBlock>;
+  if constexpr (kBlock > 1 && !kIsFallback<R>) sweeps.spread = sweep_scan<R, Spread, kBlock>;
   return sweeps;
 }();
 

@@ -72,10 +72,6 @@ NEONPOOL_FLATTEN void sweep_fixed(const Walk<2>& walk, const Taps& taps) {
   });
 }
 
-/// On NEON, max of 16-bit floats needs keys only where it cannot use the instructions for FP16.
-template <class R>
-inline constexpr bool kIsFallback = NEONPOOL_NEON && requires { requires R::kKeyed; };
-
 /// Whether R is worth unrolled loops. For the others, the arithmetic outweighs the loop around it.
 template <class R>
 inline constexpr bool kUnrolled = kTuning.unrolls && R::kOp != Op::l2 && kGrowth<R> <= 2 &&
@@ -225,7 +221,7 @@ inline constexpr Sweeps<Taps> kTapSweeps = [] {
                       .block = kBlock,
                       .blocks = sweep<R, Packed<kBlock>, Packed<kBlock>, Sizes...>,
                       .single = sweep_listed<R, Packed<1>, Packed<1>>};
-  if constexpr (kBlock > 1 && kSpread)
+  if constexpr (kBlock > 1 && kSpread && !kIsFallback<R>)
     sweeps.spread = sweep<R, Spread<kBlock>, Spread<kBlock>, Sizes...>;
   return sweeps;
 }();
