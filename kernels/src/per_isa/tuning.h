@@ -20,6 +20,8 @@ struct Tuning {
   Int prefetch_steps = 6, prefetch_bytes = 512;
   /// Longer steps meet in few cache sets, where lines asked for early would push each other out.
   Int prefetch_short_step = 256, prefetch_long_steps = 2;
+  /// Long windows ask ahead only in a larger layer, and only for planes of which eight stay cached.
+  Int prefetch_layer_bytes = 2 << 20, prefetch_plane_bytes = 32 << 10;
   /// Tiles are cut at multiples of this many vectors, so that they hold whole blocks.
   Int tile_vectors = 4;
   /// An innermost loop with fewer turns does not repay its set-up, and swaps with a longer one.
@@ -61,8 +63,8 @@ struct Tuning {
   Int fold_planes = 4, fold_plane_vectors = 200;
   /// Where other kernels have a vector of channels too, folding pays from this many taps on.
   Int fold_least_taps = 12;
-  /// A window of fewer taps than this takes narrower ones.
-  Int fold_short_taps = 12;
+  /// A window of fewer taps than this takes narrower ones. Sums that move to 64 bits need more.
+  Int fold_short_taps = 12, fold_short_totalled_taps = 40;
   /// Narrow sums of a whole period are slow to move to 64 bits, which so many taps repay.
   Int fold_totalled_taps = 768;
   /// Where a line has several windows, each must bring so many new pixels to repay its folding.

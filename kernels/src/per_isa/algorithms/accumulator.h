@@ -12,6 +12,7 @@ struct TapStream {
   In first;
   Int lanes, count, step;
   Int rows = 1, row_step = 0;
+  Int ahead = 0;  ///< How far beyond a tap to ask for memory.
 };
 
 /// No limit on the taps of one pass.

@@ -12,6 +12,7 @@ struct Lines {
   Int bytes;                ///< Of each line.
   Int count = 1, rows = 1;  ///< The lines of a window, and of each of its planes.
   Int row_step = 0, plane_step = 0;
+  Int ahead = 0;  ///< How far beyond a tap to ask for memory.
 };
 
 /// `sum` takes `count` windows that lie `gap` apart, and leaves a vector or two for each four.
@@ -143,8 +144,10 @@ class LineSums {
     if (kLight<R> && vectors >= 4) {
       In from[4] = {four.at[0] + at, four.at[1] + at, four.at[2] + at, four.at[3] + at};
       for (Int i = vectors >> 2; i != 0; --i) {
-        partials = with_each(
-            partials, [&](int j) { return load_each_step<T, 4>(from[j], 4 * kVectorBytes); });
+        partials = with_each(partials, [&](int j) {
+          prefetch_narrow<T, 4>(from[j], lines_.ahead);
+          return load_each_step<T, 4>(from[j], 4 * kVectorBytes);
+        });
       }
       at += (vectors & ~3) * kVectorBytes;
     }
@@ -279,7 +282,9 @@ bool compute_planes(const Job& job) {
   const Int taps = pixels(p), size = p.element_bytes;
   const Loop<2> planes{.count = job.tile.channels.size(),
                        .step = in_out(p.input.c * size, p.output.c * size)};
-  const Lines lines{.scaling = scaling(p, taps, taps), .bytes = taps * size};
+  const Int next_four = taps * size <= kTuning.prefetch_plane_bytes ? 4 * planes.step[kLarge] : 0;
+  const Lines lines{
+      .scaling = scaling(p, taps, taps), .bytes = taps * size, .ahead = if_uncached(p, next_four)};
   pool_windows(job, steps_for(p), lines, planes.step * job.tile.channels.begin, planes);
   return true;
 }

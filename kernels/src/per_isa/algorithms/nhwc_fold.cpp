@@ -19,7 +19,9 @@ Int period(const Problem& p) {
 Int tap_lanes(const Problem& p) {
   Int lanes = period(p);
   const Int elements = p.taps() * pixel_elements(p);
-  while (elements < kTuning.fold_short_taps * lanes && lanes % (2 * lanes_of(p)) == 0 &&
+  const bool totalled = accumulator_steps(p).flush != nullptr;
+  const Int least_taps = totalled ? kTuning.fold_short_totalled_taps : kTuning.fold_short_taps;
+  while (elements < least_taps * lanes && lanes % (2 * lanes_of(p)) == 0 &&
          lanes % (2 * pixel_elements(p)) == 0)
     lanes /= 2;
   return lanes;

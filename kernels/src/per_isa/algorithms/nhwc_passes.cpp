@@ -21,16 +21,18 @@ void pool_window(const Job& job, const AccumulatorSteps& steps, const Box<2>& bo
   const Int channels = box.channels.count;
   const Int group = taps_per_pass(job.problem);
   const Out output = job.output + at[kSmall];
-  const LongWindow window{.taps = {.first = job.input + at[kLarge],
-                                   .lanes = channels,
-                                   .count = line.count,
-                                   .step = line.step[kLarge],
-                                   .rows = rows.count,
-                                   .row_step = rows.step[kLarge]},
-                          .outputs = channels,
-                          .group = group,
-                          .planes = planes.count,
-                          .plane_step = planes.step[kLarge]};
+  const LongWindow window{
+      .taps = {.first = job.input + at[kLarge],
+               .lanes = channels,
+               .count = line.count,
+               .step = line.step[kLarge],
+               .rows = rows.count,
+               .row_step = rows.step[kLarge],
+               .ahead = if_uncached(job.problem, group < kOnePass ? group * line.step[kLarge] : 0)},
+      .outputs = channels,
+      .group = group,
+      .planes = planes.count,
+      .plane_step = planes.step[kLarge]};
   if (steps.flush == nullptr && planes.count == 1 && line.count * rows.count <= 2 * group &&
       job.strategy.slabs.count == 1) {
     steps.add(scale, window.taps, output, Pass::only);

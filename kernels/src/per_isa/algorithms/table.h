@@ -45,6 +45,14 @@ inline Int pixels(const Problem& p, Int Axis::* extent = &Axis::extent) {
   return p.axes[0].*extent * p.axes[1].*extent * p.axes[2].*extent;
 }
 
+/// A distance to prefetch by, or 0 for an input that the level-2 cache may hold.
+inline Int if_uncached(const Problem& p, Int ahead) {
+  return kTuning.prefetches &&
+                 p.batch * p.channels * pixels(p) * p.element_bytes > kTuning.prefetch_layer_bytes
+             ? ahead
+             : 0;
+}
+
 /// The default tiles, with the innermost axis cut at multiples of `fastest` elements, or of one
 /// vector if the caller chose the size.
 inline Tiling vector_tiling(const Problem& p, Int fastest) {
