@@ -73,9 +73,8 @@ TEST(Choice, SmallPlanesWithBorders) {
 
 TEST(Choice, SmallPlanesOfOneChannel) {
   for (const Op op : {Op::max, Op::avg}) {
-    expect_kernel(
-        {.op = op, .type = Type::u8, .shape = {1, 1, 11, 6}, .kernel = {4, 4}, .pad_begin = {1, 1}},
-        "nchw_tiny");
+    expect_kernel({.op = op, .shape = {1, 1, 9, 20}, .kernel = {2, 2}, .stride = {1, 1}},
+                  "nchw_tiny");
   }
 }
 
@@ -85,8 +84,7 @@ TEST(Choice, WideRowsOfFewChannels) {
                               .shape = {1, 3, 70, 150},
                               .kernel = {3, 3},
                               .stride = {1, 1},
-                              .pad_begin = {1, 1},
-                              .pad_end = {1, 1}};
+                              .pad_begin = {1, 1}};
     Description image = sliding;
     image.type = Type::u8;
     image.layout = Layout::nhwc;
@@ -113,6 +111,21 @@ TEST(Choice, ImagesAtStrideTwo) {
   }
 }
 
+TEST(Choice, IndicesOfPartedChannels) {
+  if (kernels().front().backend != Backend::neon) GTEST_SKIP() << "Only NEON parts channels.";
+  for (const Type type : {Type::f32, Type::f16, Type::u8}) {
+    for (const Indices indices : {Indices::flat, Indices::kernel}) {
+      expect_kernel({.type = type,
+                     .layout = Layout::nhwc,
+                     .shape = {2, 3, 120, 401},
+                     .kernel = {2, 2},
+                     .pad_begin = {1, 1},
+                     .indices = indices},
+                    "argmax");
+    }
+  }
+}
+
 // The first block of a row takes the padded column, and leaves any number of others.
 TEST(Choice, PaddedStemsOfEveryWidth) {
   for (std::int64_t width = 124; width < 200; width += 3) {
@@ -131,7 +144,7 @@ TEST(Choice, FewerPlanesThanLanes) {
   for (const std::int64_t channels : {lanes / 2 + 1, lanes - 1}) {
     for (const Indices indices : {Indices::none, Indices::kernel}) {
       expect_kernel(
-          {.type = Type::u8, .shape = {1, channels, 110, 12}, .kernel = {2, 2}, .indices = indices},
+          {.type = Type::u8, .shape = {1, channels, 110, 6}, .kernel = {2, 2}, .indices = indices},
           "nchw_packed");
     }
   }
@@ -205,6 +218,59 @@ TEST(Choice, LargeWindowsOnLongRows) {
   }
 }
 
+TEST(Choice, PaddedRowsOfEveryWidth) {
+  for (std::int64_t width = 34; width <= 100; ++width) {
+    const Type type = width % 3 == 0 ? Type::u8 : Type::f32;
+    const Description three{.type = type,
+                            .shape = {1, 3, 60, width},
+                            .kernel = {3, 3},
+                            .stride = {1, 1},
+                            .pad_begin = {1, 1},
+                            .pad_end = {2, 1}};
+    Description five = three, average = three;
+    five.kernel = {5, 5};
+    five.pad_begin = five.pad_end = {2, 2};
+    average.op = Op::avg;
+    average.exclude_padding = width % 2 == 0;
+    if (type == Type::u8) average.input_quant.zero_point = 7;
+    for (const Description& d : {three, five, average}) expect_kernel(d, "nchw_same");
+  }
+}
+
+TEST(Choice, RowsThatFillNoVector) {
+  for (const Op op : {Op::max, Op::avg}) {
+    expect_kernel({.op = op, .shape = {1, 300, 7, 7}, .kernel = {2, 2}}, "nchw_strided");
+    expect_kernel({.op = op, .type = Type::u8, .shape = {1, 90, 5, 29}, .kernel = {2, 2}},
+                  "nchw_strided");
+  }
+}
+
+TEST(Choice, PixelsThatFillNoVector) {
+  const Description plain{
+      .type = Type::u8, .layout = Layout::nhwc, .shape = {1, 15, 90, 151}, .kernel = {3, 3}};
+  expect_kernel(plain, "nhwc_direct");
+  for (const std::int64_t channels : {5, 15}) {
+    expect_kernel({.type = Type::u8,
+                   .layout = Layout::nhwc,
+                   .shape = {1, channels, 150, 151},
+                   .kernel = {2, 2},
+                   .indices = Indices::flat},
+                  "argmax");
+  }
+}
+
+TEST(Choice, PlanesThatAreMostlyBorder) {
+  const Description plain{.type = Type::u8,
+                          .shape = {1, 1, 8, 15},
+                          .kernel = {7, 7},
+                          .pad_begin = {3, 3},
+                          .pad_end = {3, 3}};
+  Description average = plain, indexed = plain;
+  average.op = Op::avg;
+  indexed.indices = Indices::kernel;
+  for (const Description& d : {plain, average, indexed}) expect_kernel(d, "nchw_masked");
+}
+
 TEST(Choice, LongWindowsOfFewChannels) {
   for (const std::int64_t channels : {2, 3}) {
     // The first window has only five real taps.
@@ -255,7 +321,8 @@ TEST(Choice, IndicesOfImages) {
     expect_kernel({.type = Type::u8,
                    .layout = Layout::nhwc,
                    .shape = {2, 3, 73, 351},
-                   .kernel = {2, 2},
+                   .kernel = {3, 3},
+                   .stride = {2, 2},
                    .indices = indices},
                   "wide_rows");
   }

@@ -201,13 +201,15 @@ Prices prices_of(const Problem& p, const Kernel* kernel) {
   if constexpr (NEONPOOL_HAS_NCHW_SCAN) {
     if (kernel == &kNchwScan) return {600, 0, 3, 1.5, 1, 7};
   }
+  if constexpr (NEONPOOL_HAS_NCHW_SAME) {
+    if (kernel == &kNchwSame) return {250, 110, 2, 0, 0.7, 6};
+  }
   if constexpr (NEONPOOL_HAS_ARGMAX) {
     if (kernel == &kArgmax) return {250, 700, 0, 0, 60};  // It has the same loops.
   }
   if constexpr (NEONPOOL_HAS_NCHW_PACKED) {
     if (kernel == &kNchwPacked && indexed) return {400, 900, 15, 1, 2.4};
     if (kernel == &kNchwPacked) return {1300, 240, 8, 1.3, 0.4, 16};
-    if (kernel == &kNchwSame) return {250, 110, 2, 0, 0.7, 6};
     if (kernel == &kNchwStrided) return {250, 300, 0, 0, 0.8};
     if (kernel == &kNchwLines)
       return {100, pools_whole_items(p) ? 80.0 : 250.0, 10, 0, 1, kUnbounded, 0, 4};
