@@ -58,7 +58,7 @@ struct Axis {
             .begin = o,
             .length = 1 + (wanted * stride <= room ? wanted : room / stride)};
   }
-  /// How many adaptive windows from `o` on, and below `end`, keep to that rule.
+  /// The length of the run of adaptive windows that starts at output `o` and stays below `end`.
   Int repeats(Int o, Int end) const;
   bool has_empty_window() const;
   /// The `count` windows from `first` on, numbered from 0, over positions that are numbered from

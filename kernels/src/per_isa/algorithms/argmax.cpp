@@ -319,8 +319,8 @@ class Argmax {
           store_parted(indices, label);
         } else {
           store_each(out, R::finish(best));
-          store_each(indices,
-                     slice < kFrom == Spacing::spilling ? kWords / 2 : kWords > (label, 0));
+          constexpr int kStored = kFrom == Spacing::spilling ? kWords / 2 : kWords;
+          store_each(indices, slice<kStored>(label, 0));
         }
         out += inner.step[kSmall];
         indices += inner.step[kIndex];

@@ -37,8 +37,8 @@ double mean_taps(const Problem& p) {
 double ladder_cost(const Problem& p) {
   const double lanes = real(kVectorBytes / ladder_steps(p).partial_bytes);
   double count = count_of(p, &Axis::extent), picks = 0;
+  const double row_starts = is_indexed(p) ? 25 * count / real(p.axes[2].extent) / pixel_of(p) : 0;
   double work = count * (!is_indexed(p) ? 3 : 6);
-  if (is_indexed(p)) picks = 25 * count / real(p.axes[2].extent) / pixel_of(p);  // Starting rows.
   for (int a = first_axis(p); a < 3; ++a) {
     const Axis& axis = p.axes[a];
     const Scanning scan = scanning(p, a);
@@ -52,11 +52,11 @@ double ladder_cost(const Problem& p) {
     work += count * (picked || scan != Scanning::none || rungs < taps ? rungs : taps);
     count *= real(axis.out);
     if (picked)
-      picks +=
+      picks =
           (std::has_single_bit<u64>(p.channels) || pixel_of(p) == 1 ? 5 : 12) * count / pixel_of(p);
   }
   const bool divides = p.op != Op::max && has_own_words(p, whole_item(p).tile(0));
-  return (work + (divides ? 20 : 6) * count) / lanes + picks +
+  return (work + (divides ? 20 : 6) * count) / lanes + picks + row_starts +
          kTuning.ladder_setup / real(p.channels);
 }
 

@@ -20,8 +20,8 @@ bool ladder_pays(const Problem& p);
 struct Turns {
   Int count = 0, taps = 0;
 };
-/// What a script does. A turn has a whole vector of outputs, less, or a lone pixel. So counts
-/// one that spills, unless its window is unrolled.
+/// What a script does. A turn has a whole vector of outputs, less, or a lone pixel. One that
+/// spills counts as lone, unless its window is unrolled.
 struct ScriptWork {
   Int calls = 0;
   Turns whole, part, lone;

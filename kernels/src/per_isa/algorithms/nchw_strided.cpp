@@ -1,6 +1,6 @@
 // Channels first, a few taps across at stride 2 or 3: lanes run along the width, and one
 // load brings two or three taps of each window. Three rows at stride 2 share one.
-// Small blocks go alike, with a pixel of P elements in place of one.
+// Small blocks go alike, with a pixel of P elements in place of one. Short rows spill.
 #include "kernels/src/per_isa/algorithms/spilling.h"
 #include "kernels/src/per_isa/algorithms/table.h"
 #include "kernels/src/per_isa/loops/dispatch.h"

@@ -1,5 +1,6 @@
 // Channels last, any window of up to 256 taps: each output reads its taps, up to four vectors of
 // channels at a time. Small windows are unrolled, with a pointer for each tap in a register.
+// Pixels that fill no vector spill.
 #include "kernels/src/per_isa/algorithms/direct.h"
 #include "kernels/src/per_isa/algorithms/spilling.h"
 #include "kernels/src/per_isa/algorithms/table.h"

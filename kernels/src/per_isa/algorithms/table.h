@@ -47,10 +47,8 @@ inline Int pixels(const Problem& p, Int Axis::* extent = &Axis::extent) {
 
 /// A distance to prefetch by, or 0 for an input that the level-2 cache may hold.
 inline Int if_uncached(const Problem& p, Int ahead) {
-  return kTuning.prefetches &&
-                 p.batch * p.channels * pixels(p) * p.element_bytes > kTuning.prefetch_layer_bytes
-             ? ahead
-             : 0;
+  const Int bytes = p.batch * p.channels * pixels(p) * p.element_bytes;
+  return kTuning.prefetches && bytes > kTuning.prefetch_layer_bytes ? ahead : 0;
 }
 
 /// The default tiles, with the innermost axis cut at multiples of `fastest` elements, or of one

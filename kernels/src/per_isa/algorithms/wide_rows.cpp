@@ -14,14 +14,12 @@ namespace {
 
 constexpr Int kStagingBytes = kTuning.wide_staging_bytes;
 
-/// For the column at the side of a plane, whose sections have two taps. Null where nchw_same has
-/// loops for such planes.
+/// For the column at the side of a plane, whose sections have two taps. Null for the reducers
+/// of nchw_same, which takes most such planes.
 Sweeps<Slide>::Sweep side_sweep(const Problem& p) {
   return with_reducer(p, []<class R>() -> Sweeps<Slide>::Sweep {
-    if constexpr (kFavoured<R>)
-      return nullptr;
-    else
-      return sweep_sliding<FewLanes<R>, OnePixel<1>, OnePixel<1>, 2, 1>;
+    if constexpr (!kFavoured<R>) return sweep_sliding<FewLanes<R>, OnePixel<1>, OnePixel<1>, 2, 1>;
+    return nullptr;
   });
 }
 

@@ -87,7 +87,7 @@ template <class R>
 inline constexpr bool kLight = kUnrolled<R> || (kTuning.unrolls && kGrowth<R> == 1);
 
 /// For windows of any size: one pointer hops from tap to tap, and if they are light, two taps to a
-/// turn.
+/// turn. `Short` checks the taps only of windows near the input's end.
 template <class R, class From, class To>
 NEONPOOL_FLATTEN void sweep_listed(const Walk<2>& walk, const Taps& taps) {
   R reducer(taps.scaling);
@@ -113,14 +113,14 @@ NEONPOOL_FLATTEN void sweep_listed(const Walk<2>& walk, const Taps& taps) {
     Int i = inner.count;
     do {
       In tap = std::exchange(window, window + inner.step[kLarge]);
-      const auto singly = [&](auto access) {
+      const auto one_by_one = [&](auto access) {
         auto result = access.fetch(reducer, tap, first_hop);
         for (const Int* hop = pairs - 1; hop != last; ++hop)
           result = R::merge(result, access.fetch(reducer, tap, *hop));
         return result;
       };
       const auto in_pairs = [&](auto access) {
-        if constexpr (!kLight<R>) return singly(access);
+        if constexpr (!kLight<R>) return one_by_one(access);
         auto result = access.fetch(reducer, tap, first_hop);
         if (lone) [[unlikely]]
           return result;
@@ -134,9 +134,9 @@ NEONPOOL_FLATTEN void sweep_listed(const Walk<2>& walk, const Taps& taps) {
       };
       if constexpr (std::is_same_v<From, Short> && std::is_same_v<To, Short>) {
         put_finished(to, reducer, out, inner.step[kSmall],
-                     tap < whole_windows ? singly(Packed<1>{}) : singly(from));
+                     tap < whole_windows ? one_by_one(Packed<1>{}) : one_by_one(from));
       } else if constexpr (std::is_same_v<From, Short>) {
-        put_finished(to, reducer, out, inner.step[kSmall], singly(from));
+        put_finished(to, reducer, out, inner.step[kSmall], one_by_one(from));
       } else {
         put_finished(to, reducer, out, inner.step[kSmall], in_pairs(from));
       }

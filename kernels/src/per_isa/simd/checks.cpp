@@ -22,10 +22,9 @@ E lane(const Vecs<E, N>& x, int i) {
 
 template <class E, int N, class F>
 Vecs<E, N> from_lanes(F value) {
-  Vecs<E, N> x{};
-  for (int i = 0; i < N * kLanes<E>; ++i)
-    x.v[i / kLanes<E>][i % kLanes<E>] = static_cast<E>(value(i));
-  return x;
+  E lanes[N * kLanes<E>];
+  for (int i = 0; i < N * kLanes<E>; ++i) lanes[i] = static_cast<E>(value(i));
+  return std::bit_cast<Vecs<E, N>>(lanes);
 }
 
 /// The first `count` lanes have the bits of `wanted(lane)`.

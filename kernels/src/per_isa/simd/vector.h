@@ -262,7 +262,7 @@ template <int kPlaces, class E>
 NEONPOOL_INLINE Vecs<E, 1> moved_within(Vecs<E, 1> x) {
   // For wider lanes on NEON, GCC would copy the register twice and look them up in both copies.
   using Unit = std::conditional_t<NEONPOOL_NEON, u8, E>;
-  constexpr int kUnits = sizeof(E) / sizeof(Unit);
+  constexpr int kUnits = kLanes<Unit> / kLanes<E>;
   return [&]<int... I>(std::integer_sequence<int, I...>) {
     const auto units = Vec<Unit>(x.v[0]);
     return make<E, 1>([&](int) {
