@@ -77,7 +77,7 @@ struct Steps {
                  .block = kBlock,
                  .blocks = finish<kBlock>,
                  .single = finish<1>},
-      .merge = &kTapSweeps<typename P::Merger, false, 2, 3, 4, 5, 6, 7>,
+      .merge = &kTapSweeps<typename P::Merger, false, 2, 3, 4, 5, 6>,
       .scan = &kScanSweeps<typename P::Merger>,
       .pack = kLadderTransposes ? Transpose<Unsigned<sizeof(A)>>::pack : nullptr,
       .unpack = kLadderTransposes ? Transpose<Unsigned<sizeof(A)>>::unpack : nullptr,
