@@ -271,6 +271,15 @@ TEST(Choice, PlanesThatAreMostlyBorder) {
   for (const Description& d : {plain, average, indexed}) expect_kernel(d, "nchw_masked");
 }
 
+TEST(Choice, IndicesOfSmallPixelsOverManyTaps) {
+  expect_kernel({.type = Type::u8,
+                 .layout = Layout::nhwc,
+                 .shape = {1, 6, 16, 22},
+                 .global = true,
+                 .indices = Indices::flat},
+                "argmax_lines");
+}
+
 TEST(Choice, LongWindowsOfFewChannels) {
   for (const std::int64_t channels : {2, 3}) {
     // The first window has only five real taps.

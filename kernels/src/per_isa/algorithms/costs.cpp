@@ -6,6 +6,7 @@
 
 #include "kernels/src/per_isa/algorithms/ladder_scan.h"
 #include "kernels/src/per_isa/algorithms/spilling.h"
+#include "kernels/src/per_isa/loops/labels.h"
 
 namespace neonpool::detail::NEONPOOL_ISA {
 namespace {
@@ -86,6 +87,8 @@ double argmax_cost(const Problem& p) {
     singly *= lone / real(width.out);
   } else if (singly > 0 && mostly_spills(p)) {
     singly *= 0.55;
+  } else if (mean_taps(p) > kMostNumberedTaps) {
+    singly *= 5;  // Its lanes are gathered.
   }
   return count_of(p, &Axis::out) * (mean_taps(p) * (5 / lanes + 7 * singly) + 20 * singly) +
          boxes_of(p) * kTuning.box_setup / real(p.channels);

@@ -151,8 +151,9 @@ NEONPOOL_FLATTEN bool compute_indexed(const Job& job) {
                         min(p.axes[1].kernel, p.axes[1].extent) *
                         min(p.axes[2].kernel, p.axes[2].extent);
   return p.layout == Layout::nchw && !p.needs_totals && p.taps() <= kByteDivisor &&
-         real_taps <= kShortSumTaps && p.axes[2].dilation == 1 &&
-         is_gapless(p, p.input, &Axis::extent, 1) && pixels(p) >= lanes_of(p) && masks_pay(p);
+         real_taps <= with_reducer(p, []<class R>() { return R::kCapacity; }) &&
+         p.axes[2].dilation == 1 && is_gapless(p, p.input, &Axis::extent, 1) &&
+         pixels(p) >= lanes_of(p) && masks_pay(p);
 }
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {

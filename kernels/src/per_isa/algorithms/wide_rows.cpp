@@ -128,10 +128,11 @@ bool compute(const Job& job) {
   if (spilling_pays(p) || parts_channels(p)) return false;
   const Int merges = p.taps() * growth_of(p);
   const Int whole = whole_windows(width);
-  // Each slice goes through the workspace by itself.
+  // Each plane goes through the workspace by itself, but signals along the depth go together.
   const auto repays = [&](Int times) {
-    return p.axes[1].extent == 1 ||
-           p.axes[1].out * whole * pixel >= times * kTuning.wide_slice_vectors * lanes;
+    const bool signals = p.axes[1].extent == 1;
+    const Int pooled = whole * pixel * (signals ? width.stride : p.axes[1].out);
+    return (signals && p.channels == pixel) || pooled >= times * kTuning.wide_slice_vectors * lanes;
   };
   if constexpr (NEONPOOL_HAS_NCHW_PACKED) {
     // Transposing costs less than pooling at every position.
