@@ -23,7 +23,7 @@ function(neonpool_add_isa isa)
   if(NOT arg_BACKEND STREQUAL neon)
     list(FILTER sources EXCLUDE REGEX "nhwc_rgb\\.cpp$") # Only NEON's loads part three channels.
   endif()
-  if(arg_BACKEND STREQUAL portable)
+  if(arg_BACKEND STREQUAL "portable")
     list(FILTER sources EXCLUDE REGEX "nchw_same\\.cpp$") # It is all unrolled loops.
   endif()
   if(arg_ONLY)
