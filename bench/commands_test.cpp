@@ -288,6 +288,16 @@ TEST_F(Emulated, CountsRepeatAndShowThreePercent) {
   EXPECT_TRUE(contains(printed_, "+3.0%"));
 }
 
+// Each batch of configurations has a process of its own, and most here measure nothing.
+TEST_F(Emulated, AKernelMayTakeFewConfigurations) {
+  ASSERT_EQ(
+      shell("poolbench run --metric instructions --library neonpool --kernel nhwc_2x2 --jobs 2 "
+            "--out r.json 'max f32 nhwc 1x4x30x30 k=2x{2..30} s=1x1'"),
+      0)
+      << printed_;
+  EXPECT_EQ(std::ranges::count_if(read_results(folder_ / "r.json").rows, &Row::measured), 1);
+}
+
 TEST_F(Emulated, OneCallGivesInstructionsAndCycles) {
   ASSERT_EQ(
       shell("poolbench run --library neonpool --metric instructions --out alone.json" + kLayer), 0)

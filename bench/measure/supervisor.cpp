@@ -27,6 +27,7 @@ void Supervisor::follow_worker() {
   activity_ = {};
   has_time_limit_ = false;
   rows_.clear();
+  regions_.clear();
   counted_.clear();
   Program worker(command_, {.input = job_text(job_), .channel = kEventDescriptor});
   auto deadline = Program::Clock::time_point::max();
