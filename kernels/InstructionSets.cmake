@@ -24,7 +24,7 @@ function(neonpool_add_isa isa)
     list(FILTER sources EXCLUDE REGEX "nhwc_rgb\\.cpp$") # Only NEON's loads part three channels.
   endif()
   if(arg_BACKEND STREQUAL "portable")
-    list(FILTER sources EXCLUDE REGEX "nchw_same\\.cpp$") # It is all unrolled loops.
+    list(FILTER sources EXCLUDE REGEX "(nchw_same|picked)\\.cpp$") # They are all unrolled loops and shuffles.
   endif()
   if(arg_ONLY)
     list(JOIN arg_ONLY | files)

@@ -37,7 +37,7 @@ TEST(Choice, BlocksThatFillNoVector) {
     stem.stride = {2, 2};
     sliding.stride = {1, 1};
     sliding.pad_end = {1, 1};
-    sliding.shape = {1, 72, 41, 9};
+    sliding.shape = {1, 72, 141, 9};
     indexed.indices = Indices::flat;
     unpool.op = Op::unpool;
     unpool.indices = Indices::kernel;
@@ -80,23 +80,38 @@ TEST(Choice, SmallPlanesOfOneChannel) {
 
 TEST(Choice, WideRowsOfFewChannels) {
   for (const Op op : {Op::max, Op::avg}) {
-    const Description sliding{.op = op,
-                              .shape = {1, 3, 70, 150},
-                              .kernel = {3, 3},
-                              .stride = {1, 1},
-                              .pad_begin = {1, 1}};
-    Description image = sliding;
-    image.type = Type::u8;
-    image.layout = Layout::nhwc;
-    image.shape = {2, 2, 120, 401};
-    image.stride = {2, 2};
-    expect_kernel(sliding, "wide_rows");
-    expect_kernel(image, "wide_rows");
+    expect_kernel({.op = op,
+                   .shape = {1, 3, 70, 150},
+                   .kernel = {3, 3},
+                   .stride = {1, 1},
+                   .pad_begin = {1, 1}},
+                  "wide_rows");
+  }
+}
+
+// The last vector of a row has any number of pixels, and that of the last row ends the tensor.
+TEST(Choice, SmallPixelsAtAStride) {
+  for (const std::int64_t channels : {2, 5}) {
+    for (std::int64_t width = 400; width < 432; width += 2) {
+      const Description sums{.op = Op::avg,
+                             .type = Type::u8,
+                             .layout = Layout::nhwc,
+                             .shape = {2, channels, 120, width},
+                             .kernel = {2, 2}};
+      Description indexed = sums, large = sums;
+      indexed.op = large.op = Op::max;
+      indexed.indices = width % 4 == 0 ? Indices::flat : Indices::kernel;
+      large.kernel = {6, 5};
+      large.stride = {2, 2};
+      expect_kernel(sums, "picked");
+      expect_kernel(indexed, "argmax");
+      expect_kernel(large, "rows");
+    }
   }
 }
 
 TEST(Choice, ImagesAtStrideTwo) {
-  const bool parts_channels = kernels().front().backend == Backend::neon;
+  if (kernels().front().backend != Backend::neon) GTEST_SKIP() << "Only NEON parts channels.";
   for (const Op op : {Op::max, Op::avg}) {
     for (const std::int64_t side : {2, 3}) {
       expect_kernel({.op = op,
@@ -106,7 +121,7 @@ TEST(Choice, ImagesAtStrideTwo) {
                      .kernel = {side, side},
                      .stride = {2, 2},
                      .pad_begin = {1, 1}},
-                    parts_channels ? "nhwc_rgb" : "wide_rows");
+                    "nhwc_rgb");
     }
   }
 }
@@ -178,11 +193,10 @@ TEST(Choice, ABatchOfSmallVolumes) {
                 "nchw_packed");
 }
 
-// Some of these are a little longer than a whole number of the kernel's staging buffers.
 TEST(Choice, LongRowsAtAStride) {
-  for (std::int64_t length = 16'000; length < 17'400; length += 35) {
+  for (std::int64_t length = 16'000; length < 16'070; ++length) {
     expect_kernel({.type = Type::u8, .shape = {1, 1, length}, .kernel = {2}, .stride = {5}},
-                  "wide_rows");
+                  "picked");
   }
 }
 
@@ -329,11 +343,11 @@ TEST(Choice, IndicesOfImages) {
   for (const Indices indices : {Indices::flat, Indices::kernel}) {
     expect_kernel({.type = Type::u8,
                    .layout = Layout::nhwc,
-                   .shape = {2, 3, 73, 351},
+                   .shape = {2, 3, 173, 351},
                    .kernel = {3, 3},
                    .stride = {2, 2},
                    .indices = indices},
-                  "wide_rows");
+                  "argmax");
   }
 }
 
@@ -357,8 +371,9 @@ TEST(Choice, ABatchOfSmallImages) {
     expect_kernel({.op = op,
                    .type = Type::u8,
                    .layout = Layout::nhwc,
-                   .shape = {70, 3, 21, 14},
-                   .kernel = {2, 2},
+                   .shape = {370, 3, 21, 6},
+                   .kernel = {3, 3},
+                   .stride = {2, 2},
                    .indices = indices},
                   "nchw_packed");
   }

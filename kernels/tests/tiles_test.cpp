@@ -49,6 +49,7 @@ TEST(Tiles, TheirSizeChangesNoResult) {
   }
   if (kernels().front().backend != Backend::portable) {
     EXPECT_TRUE(was_cut["neon/nchw_same"] || was_cut["avx2/nchw_same"]);
+    EXPECT_TRUE(was_cut["neon/picked"] || was_cut["avx2/picked"]);
   }
 }
 

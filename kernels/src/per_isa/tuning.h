@@ -47,11 +47,6 @@ struct Tuning {
   /// wide_rows: a row needs so many vectors, and so many for each output at its borders, which go
   /// one at a time. Windows that do not slide are read tap by tap, for so many registers.
   Int wide_least_vectors = 2, wide_vectors_per_border = 2, wide_most_merges = 8;
-  /// At a longer stride, most lanes would be wasted. The rows to copy from stay in the level-1
-  /// cache.
-  Int wide_stride_bytes = 5 * kVectorBytes / 8, wide_staging_bytes = 16 << 10;
-  /// The outputs of a slice that repay starting on it.
-  Int wide_slice_vectors = 16;
 
   /// So many taps repay a call of the loops for whole vectors, for pixels that fill none.
   Int spill_least_taps = 128;

@@ -16,6 +16,7 @@ enum class Spacing {
   spilling,   ///< Packed, but only the first half is of use.
   parted,     ///< Every other pixel of U channels, and a vector for each channel.
   alternate,  ///< Every other pixel.
+  picked,     ///< Pixels of any size and stride, and maybe fewer than a vector.
   narrow,     ///< Side by side, and fewer than a vector.
   lone,       ///< Only one.
   gathered,   ///< Any distance apart, in input and outputs, and maybe fewer than a vector.
@@ -79,20 +80,11 @@ class Argmax {
   NEONPOOL_FLATTEN static void sweep_listed(const Walk<4>& walk, const IndexedTaps& given) {
     Labels labels = given.labels;
     const Int *const hops = given.hops, *const end = given.end;
-    const Int lanes = walk.lanes;
-    const In whole_before = given.input + given.readable;
-    const auto next_tap = [=](In& tap, Int hop) {
-      if constexpr (kFrom == Spacing::narrow) {
-        return lift(load_some_step<T>(tap, hop, lanes, whole_before));
-      } else if constexpr (kFrom == Spacing::lone) {
-        return lift(load_one_step<T>(tap, hop));
-      } else {
-        return fetch(tap, hop);
-      }
-    };
+    auto reader_at = readers(walk, given.input + given.readable);
     Highest highest{};
-    for_each_block(walk, given, [&](In& window, Int step, const Corner& corner) {
+    for_each_block(walk, given, [&, reader_at](In& window, Int step, const Corner& corner) {
       In tap = std::exchange(window, window + step);
+      auto next_tap = reader_at(tap);
       Values best = next_tap(tap, hops[0]);
       Vecs<Number, U> winner{};
       Vecs<Number, 1> number{};
@@ -129,9 +121,13 @@ class Argmax {
     const auto second = static_cast<u32>(pattern.taps[2].step[kLabel]),
                third = static_cast<u32>(pattern.taps[1].step[kLabel]), fourth = second + third;
     Highest highest{};
-    for_each_block(walk, pattern, [&](In& window, Int step, const Corner& corner) {
-      auto [a, top] = fetch_two(window, right, down);
-      auto [c, bottom] = fetch_two<true>(window, right, step - down);
+    auto reader_at = readers(walk, given.input + given.readable);
+    for_each_block(walk, pattern, [&, reader_at](In& window, Int step, const Corner& corner) {
+      const In next = window + step;
+      auto next_tap = reader_at(window);
+      auto [a, top] = fetch_two(next_tap, window, right, down);
+      auto [c, bottom] = fetch_two<true>(next_tap, window, right, step - down);
+      if constexpr (kFrom == Spacing::picked) window = next;
       Values best = R::merge(top, bottom);
       if constexpr (R::kNative) highest = R::merge(highest, collapse<R>(best));
       Mask<T, U> upper = same_bits(top, best), left = same_bits(select_into(upper, a, c), best);
@@ -197,7 +193,7 @@ class Argmax {
     if constexpr (sizeof(T) == 1) {
       const auto byte = [=](u32 label) { return label >> shift & UINT8_MAX; };
       const auto table =
-          Picked(splat<u32>(byte(second) << 8 | byte(third) << 16 | byte(fourth) << 24).v[0]);
+          Vec<u8>(splat<u32>(byte(second) << 8 | byte(third) << 16 | byte(fourth) << 24).v[0]);
       Vecs<u8, U> number = select(upper, splat<u8>(1), splat<u8>(3)) + as<u8>(left);
       return make<u8, U>([&](int i) { return native::look_up(table, number.v[i]); });
     }
@@ -237,10 +233,10 @@ class Argmax {
 
   /// With kSpent the first is overwritten, which is free only in registers that were loaded singly.
   template <bool kSpent = false>
-  NEONPOOL_INLINE static Two fetch_two(In& from, Int right, Int step) {
-    if constexpr (kPacked) {
-      Values first = fetch<kSpent>(from, right);
-      return {first, R::merge(first, fetch(from, step - right))};
+  NEONPOOL_INLINE static Two fetch_two(auto next_tap, In& from, Int right, Int step) {
+    if constexpr (kPacked || kFrom == Spacing::picked) {
+      Values first = kSpent && kPacked ? fetch<true>(from, right) : next_tap(from, right);
+      return {first, R::merge(first, next_tap(from, step - right))};
     } else if constexpr (kFrom == Spacing::parted) {
       Values front = lift(load_split_step<T, U>(from, U * kVectorBytes));
       Values back = lift(load_split_step<T, U>(from, step - U * kVectorBytes));
@@ -266,8 +262,37 @@ class Argmax {
     }
   }
 
-  /// For pixels that lie `step` labels apart.
-  NEONPOOL_INLINE static Vecs<u32, kWords> labels_of_lanes(Int step) {
+  /// A function of a window's first tap, which it may move back. Its result fetches the taps.
+  NEONPOOL_INLINE static auto readers(const Walk<4>& walk, In limit) {
+    if constexpr (kFrom == Spacing::picked) {
+      return [picker = Picker(walk), limit](In& window) {
+        return [near = picker.keeping_to(limit, window)](In& tap, Int hop) {
+          return lift(near.template load<T>(tap, hop));
+        };
+      };
+    } else {
+      return [lanes = walk.lanes, limit](In /*window*/) {
+        return [=](In& tap, Int hop) {
+          if constexpr (kFrom == Spacing::narrow)
+            return lift(load_some_step<T>(tap, hop, lanes, limit));
+          else if constexpr (kFrom == Spacing::lone)
+            return lift(load_one_step<T>(tap, hop));
+          else
+            return fetch(tap, hop);
+        };
+      };
+    }
+  }
+
+  /// For pixels that lie `gap` apart.
+  NEONPOOL_INLINE static Vecs<u32, kWords> labels_of_lanes(Offsets<4> gap) {
+    const Int step = gap[kLabel];
+    if constexpr (kFrom == Spacing::picked) {
+      // A flat index counts the elements of a row as they lie.
+      const Vecs<u8, 1> bytes{{picked_offsets(gap[kSmall], gap[kLarge])}};
+      return to_words((as<Number>(bytes) & splat<Number>(step != 0 ? UINT8_MAX : 0)) >>
+                      std::countr_zero(sizeof(T)));
+    }
     if constexpr (kFrom != Spacing::parted) return lane_labels<kWords, P>(step);
     constexpr int kEach = kWords / U;
     return make<u32, kWords>([&](int i) {
@@ -288,14 +313,15 @@ class Argmax {
                                              F decide) {
     Loop<4> inner = walk.inner;
     Offsets<4> gap = walk.gap;
-    const Int lanes = walk.lanes;
+    const Int lanes = walk.lanes * (kFrom == Spacing::picked ? gap[kSmall] / sizeof(T) : 1);
+    constexpr bool kShort = kFrom == Spacing::narrow || kFrom == Spacing::picked;
     Int exact = 0;
-    if constexpr (kFrom == Spacing::narrow) {
-      exact = inner.step[kIndex] == 4 * lanes
+    if constexpr (kShort) {
+      exact = inner.step[kIndex] == 4 * lanes || lanes == kLanes<T>
                   ? unspillable(inner.count, inner.step[kSmall], lanes * sizeof(T))
                   : inner.count;
     }
-    Corner corner{.any = pattern.labels.has_origin, .lanes = labels_of_lanes(gap[kLabel])};
+    Corner corner{.any = pattern.labels.has_origin, .lanes = labels_of_lanes(gap)};
     for_each_line(walk, [&](Offsets<4> at) {
       In window = pattern.input + at[kLarge];
       Out out = pattern.output + at[kSmall], indices = pattern.indices + at[kIndex];
@@ -308,7 +334,7 @@ class Argmax {
         if constexpr (kFrom == Spacing::gathered) {
           scatter(out, gap[kSmall], lanes, R::finish(best));
           scatter(indices, gap[kIndex], lanes, label);
-        } else if (kFrom == Spacing::narrow && i <= exact) {
+        } else if (kShort && i <= exact) {
           store_short(out, R::finish(best), lanes * sizeof(T));
           store_short(indices, label, lanes * sizeof(u32));
         } else if constexpr (kFrom == Spacing::lone) {
@@ -336,9 +362,10 @@ struct FastSweeps {
 
 struct ArgmaxSweeps {
   FastSweeps packed, alternate;
-  Sweeps<IndexedTaps, 4> runs, careful, gathered, narrow, lone;
-  /// Optional, and only for 2x2.
-  Sweeps<IndexedTaps, 4>::Sweep spilling, parted;
+  Sweeps<IndexedTaps, 4> runs;
+  Sweeps<IndexedTaps, 4>::Sweep careful, gathered, narrow;
+  /// Optional. The last three are for 2x2.
+  Sweeps<IndexedTaps, 4>::Sweep lone, picked, picked_square, spilling, parted;
 };
 
 template <Type kType, Spacing kFrom, int U, int P = 1>
@@ -368,23 +395,25 @@ constexpr ArgmaxSweeps kSweeps = [] {
   ArgmaxSweeps sweeps{
       .packed = kFastSweeps<kType, Spacing::packed, kPackedBlock>,
       .alternate = kFastSweeps<kType, Spacing::alternate, kAlternateBlock, P>,
-      .careful =
-          without_blocks(kWidth, Argmax<kType, Spacing::packed, 1>::template sweep_runs<true>),
-      .gathered =
-          without_blocks(kWidth, Argmax<kType, Spacing::gathered, 1>::template sweep_runs<true>),
+      .careful = Argmax<kType, Spacing::packed, 1>::template sweep_runs<true>,
+      .gathered = Argmax<kType, Spacing::gathered, 1>::template sweep_runs<true>,
   };
-  sweeps.runs = sweeps.careful;
+  sweeps.runs = without_blocks(kWidth, sweeps.careful);
   if constexpr (kTuning.unrolls) {
     sweeps.runs.block = kPackedBlock;
     sweeps.runs.blocks = Argmax<kType, Spacing::packed, kPackedBlock>::template sweep_runs<false>;
-    sweeps.narrow = without_blocks(kWidth, Argmax<kType, Spacing::narrow, 1>::sweep_listed);
-    sweeps.lone = without_blocks(1, Argmax<kType, Spacing::lone, 1>::sweep_listed);
-    if constexpr (element_size(kType) == 1)
+    sweeps.narrow = Argmax<kType, Spacing::narrow, 1>::sweep_listed;
+    sweeps.lone = Argmax<kType, Spacing::lone, 1>::sweep_listed;
+    sweeps.picked = sweeps.picked_square = Argmax<kType, Spacing::picked, 1>::sweep_listed;
+    if constexpr (kUnrolled<Max<kType>>)
+      sweeps.picked_square = Argmax<kType, Spacing::picked, 1>::template sweep_2x2<>;
+    // Half of a narrower vector is picked.
+    if constexpr (kPicksTwice && element_size(kType) == 1)
       sweeps.spilling = Argmax<kType, Spacing::spilling, 1>::template sweep_2x2<>;
     if constexpr (NEONPOOL_HAS_NHWC_RGB && kFavoured<Max<kType>>)
       sweeps.parted = Argmax<kType, Spacing::parted, 3>::template sweep_2x2<>;
   } else {
-    sweeps.narrow = sweeps.lone = sweeps.gathered;
+    sweeps.narrow = sweeps.gathered;
   }
   return sweeps;
 }();
@@ -425,8 +454,9 @@ Work<IndexedTaps, 4> argmax_work(const Job& job, Box<4> box, Int* hops) {
   if (hops == nullptr || box.real_taps() > kMostNumberedTaps) {
     auto& [planes, rows, line] = pattern.taps;
     if (line.absorb(rows)) line.absorb(planes);
-    if (!packed) return {sweeps.gathered, pattern, along_longest(box)};
-    return {hops == nullptr ? sweeps.careful : sweeps.runs, pattern, nest};
+    if (!packed) return {without_blocks(lanes_of(p), sweeps.gathered), pattern, along_longest(box)};
+    return {hops == nullptr ? without_blocks(lanes_of(p), sweeps.careful) : sweeps.runs, pattern,
+            nest};
   }
 
   pattern.end = list_hops(box.taps[0], box.taps[1], box.taps[2], hops);
@@ -448,9 +478,18 @@ Work<IndexedTaps, 4> argmax_work(const Job& job, Box<4> box, Int* hops) {
     return {pairs ? sweeps.alternate.two_by_two : sweeps.alternate.listed, pattern,
             along_pixels(p, box)};
   }
-  if (together == 1) return {sweeps.lone, pattern, along_longest(box)};
+  if (const Int pixels = picked_pixels(p, box); pixels > 1) {
+    pattern.readable = last_pickable(p, box);
+    return {without_blocks(pixels, two_by_two ? sweeps.picked_square : sweeps.picked), pattern,
+            along_pixels(p, box), true};
+  }
+  if (together == 1) {
+    return {sweeps.lone != nullptr ? without_blocks(1, sweeps.lone)
+                                   : without_blocks(lanes_of(p), sweeps.gathered),
+            pattern, along_longest(box)};
+  }
   pattern.readable = readable_bytes(p);
-  return {sweeps.narrow, pattern, nest};
+  return {without_blocks(lanes_of(p), sweeps.narrow), pattern, nest, true};
 }
 
 void pool_with_indices(const Job& job, const Box<4>& box) {

@@ -1,4 +1,4 @@
-// The inner loops of argmax, which the tiny kernels and wide_rows call too.
+// The inner loops of argmax, which the tiny kernels call too.
 #pragma once
 
 #include "kernels/src/per_isa/loops/labels.h"

@@ -104,9 +104,7 @@ class Search {
   /// Writes the winner of the channel that has these lanes.
   NEONPOOL_INLINE void write(const Job& job, Offsets<4> at, Mask<T, 1> own,
                              const Lines& given) const {
-    Best best = select(own, best_, lowest());
-    NEONPOOL_UNROLL
-    for (int n = 1; n < kLanes<T>; n *= 2) best = merge_pairs<R>(join(best, best));
+    Best best = merge_lanes<R>(select(own, best_, lowest()));
     Vecs<T, 1> value = R::finish(best);
     Int label = -1;
     if (R::is_nan(value).v[0][0] == 0) [[likely]] {

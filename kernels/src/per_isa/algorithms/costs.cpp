@@ -85,6 +85,8 @@ double argmax_cost(const Problem& p) {
   if (singly > 0 && width.stride <= (has_pixel_lanes(p) || parts_channels(p) ? 2 : 1) &&
       (real(width.out) - lone) * pixel_of(p) >= lanes) {
     singly *= lone / real(width.out);
+  } else if (singly > 0 && picks(p) && mean_taps(p) <= kMostNumberedTaps) {
+    singly *= (lone + real(ceil_div(whole_windows(width), picked_pixels(p)))) / real(width.out);
   } else if (singly > 0 && mostly_spills(p)) {
     singly *= 0.55;
   } else if (mean_taps(p) > kMostNumberedTaps) {
@@ -122,6 +124,12 @@ double indexed_cost(const Problem& p) {
   return packed > 0 ? packed_argmax_cost(p, packed) : argmax_cost(p);
 }
 
+/// The pixels that the second pass of `rows` picks at once, or 0.
+Int picked_partials(const Problem& p) {
+  return growth_of(p) == 1 && p.op != Op::l2 && picks(p) && picked_pixels(p) > 2 ? picked_pixels(p)
+                                                                                 : 0;
+}
+
 /// Of nchw_packed, and of the kernels that merge down the columns and then along the rows.
 double two_pass_cost(const Problem& p) {
   const Axis& width = p.axes[2];
@@ -142,8 +150,9 @@ double two_pass_cost(const Problem& p) {
   if (together < lanes) {
     // Such a pixel takes a whole vector, unless its neighbours' windows follow in the same one.
     const bool follow = width.stride == 1 || (together == 1 && width.stride <= 4);
-    along +=
-        0.7 * (along + 1) * lanes / together * (follow ? lone_outputs(width) / real(width.out) : 1);
+    const double borders = lone_outputs(width) / real(width.out);
+    const double shared = follow ? 0 : 1.5 / std::max(real(picked_partials(p)), 1.5);
+    along += 0.7 * (along + 1) * lanes / together * (borders + (1 - borders) * shared);
     // `rows` starts on each run of the other axes, too, and takes only a period of 1 together.
     for (const Axis& axis : p.axes) {
       if (axis.period > 1 && (&axis == &width || axis.drift != 0))
@@ -158,6 +167,10 @@ double two_pass_cost(const Problem& p) {
 }
 
 // From here on, costs are cycles of a whole item on Neoverse N1, fitted to those of `ci/cliffs`.
+
+double rows_of(const Problem& p) {
+  return real(p.channels) / pixel_of(p) * real(p.axes[0].out) * real(p.axes[1].out);
+}
 
 /// What a register of partial results costs to finish.
 double finish_of(const Problem& p) { return p.op == Op::max ? 0 : p.op == Op::avg ? 1.5 : 4; }
@@ -181,22 +194,16 @@ double script_cost(const Problem& p, const ScriptWork& work) {
 struct Prices {
   double call, box, row, input_vector, merge;
   Int most_taps = kUnbounded;  ///< Larger windows cost it no more merges.
-  double border = 0;           ///< 1 if each output at the end of a row takes a vector of its own.
   double least_outputs = 0;    ///< A box of fewer costs as much.
 };
 
 Prices prices_of(const Problem& p, const Kernel* kernel) {
   const bool indexed = is_indexed(p);
   if (kernel == &kLadder) return {1800, 10, 20, 7.3, indexed ? 1.5 : 0.45, 16};
-  if (kernel == &kRows) {
-    const Int passes =
-        p.axes[0].kernel * p.axes[1].kernel * min(p.axes[2].stride, p.axes[2].kernel) +
-        p.axes[2].kernel;
-    return {800, 450, 50, 1.1, 1.1, passes, 1};
-  }
   if (kernel == &kNhwcFold) return {300, 0, 350, 0, 1.2};
-  if (kernel == &kWideRows && indexed) return {800, 500, 8, 0, 8};
   if (kernel == &kWideRows) return {300, 280, 8, 0, 0.6, 5};
+  if (kernel == &kNhwcDirect && p.channels < lanes_of(p))  // It spills.
+    return {250, 550, 0, 0, real(lanes_of(p)) / real(p.channels)};
   if (kernel == &kNhwcDirect) return {250, 300, 0, 0, 1};
   if constexpr (NEONPOOL_HAS_NHWC_SCAN) {
     if (kernel == &kNhwcScan) return {1800, 0, 0, 7, 0};
@@ -211,13 +218,57 @@ Prices prices_of(const Problem& p, const Kernel* kernel) {
     if (kernel == &kArgmax) return {250, 700, 0, 0, 60};  // It has the same loops.
   }
   if constexpr (NEONPOOL_HAS_NCHW_PACKED) {
-    if (kernel == &kNchwPacked && indexed) return {400, 900, 15, 1, 2.4};
-    if (kernel == &kNchwPacked) return {1300, 240, 8, 1.3, 0.4, 16};
+    if (kernel == &kNchwPacked) return {400, 900, 15, 1, 2.4};
     if (kernel == &kNchwStrided) return {250, 300, 0, 0, 0.8};
     if (kernel == &kNchwLines)
-      return {100, pools_whole_items(p) ? 80.0 : 250.0, 10, 0, 1, kUnbounded, 0, 4};
+      return {100, pools_whole_items(p) ? 80.0 : 250.0, 10, 0, 1, kUnbounded, 4};
   }
   return {250, 300, 0, 0, 0.5};
+}
+
+double rows_cycles(const Problem& p) {
+  const Axis& width = p.axes[2];
+  const Int pixel = pixel_elements(p), lanes = lanes_of(p), growth = growth_of(p);
+  const double tap = width.extent * pixel < lanes ? 4 : 0.6;  // A short load is slow.
+  const double down =
+      real(p.axes[0].kernel * p.axes[1].kernel * ceil_div(width.extent * pixel, lanes)) *
+      (tap + (lifts_slowly(p) ? 1.4
+              : growth > 1    ? 1
+                              : 0.6) *
+                 real(growth));
+  // The windows that share no vector take one each.
+  const Int together =
+      width.stride <= (pixel == 1 ? 4 : 1) ? max(lanes / pixel, 1) : picked_partials(p);
+  const Int whole = together > 0 && !width.adaptive ? whole_windows(width) : 0;
+  const double along =
+      real(ceil_div(whole, max(together, 1)) * growth) *
+      ((width.stride > 1 ? 2 : 1) * real(width.kernel) + finish_of(p) + (pixel > 1 ? 2 : 0));
+  const Int registers = growth > 2 && pixel * growth <= lanes ? 1 : growth;
+  const double lone = 2.2 + real(registers) * (0.7 * real(width.kernel) + 1.7 * finish_of(p));
+  return 700 + 380 * boxes_of(p) +
+         rows_of(p) * (24 + down + along + lone * real(width.out - whole));
+}
+
+double packed_cycles(const Problem& p) {
+  const Axis& width = p.axes[2];
+  const double vectors = real(p.channels) / real(lanes_of(p)), growth = real(growth_of(p));
+  // At stride 1, neighbouring windows share most of their merges.
+  const double taps =
+      width.distance() > 1 ? mean_taps(p) : std::min(mean_taps(p), 2 * real(width.kernel));
+  const double window = 5 + growth * (taps * (lifts_slowly(p) ? 1.5 : 0.7) + 2 * finish_of(p));
+  return 1100 + 350 * boxes_of(p) +
+         vectors * (2.4 * count_of(p, &Axis::extent) + window * count_of(p, &Axis::out));
+}
+
+double picked_cycles(const Problem& p) {
+  const Int whole = whole_windows(p.axes[2]);
+  const double taps = mean_taps(p), growth = real(growth_of(p));
+  const double vector =
+      2 + taps * (1.8 + (lifts_slowly(p) ? 1.1 : 0.3) * growth) + 2 * growth * finish_of(p);
+  const double lone = 1.9 * taps + (pixel_elements(p) > 1 ? 8 : 0);
+  return 270 + 400 * boxes_of(p) +
+         rows_of(p) * (vector * real(ceil_div(whole, picked_pixels(p))) +
+                       lone * real(p.axes[2].out - whole));
 }
 
 double indexed_lines_cycles(const Problem& p) {
@@ -242,6 +293,13 @@ double masked_cycles(const Problem& p) {
 }
 
 double kernel_cost(const Problem& p, const Kernel* kernel) {
+  if (kernel == &kRows) return rows_cycles(p);
+  if constexpr (NEONPOOL_HAS_NCHW_PACKED) {
+    if (kernel == &kNchwPacked && !is_indexed(p)) return packed_cycles(p);
+  }
+  if constexpr (NEONPOOL_HAS_PICKED) {
+    if (kernel == &kPicked) return picked_cycles(p);
+  }
   if constexpr (NEONPOOL_HAS_NCHW_MASKED) {
     if (kernel == &kNchwMasked) return masked_cycles(p);
   }
@@ -251,17 +309,11 @@ double kernel_cost(const Problem& p, const Kernel* kernel) {
   const Prices prices = prices_of(p, kernel);
   const double outputs = real(p.channels) * count_of(p, &Axis::out);
   const double inputs = real(p.channels) * count_of(p, &Axis::extent);
-  const double rows = outputs / real(p.axes[2].out) / pixel_of(p);
   const double computed = std::max(outputs, prices.least_outputs * boxes_of(p));
   const double merges = prices.merge * real(min(p.taps(), prices.most_taps)) + finish_of(p);
-  const double borders = lone_outputs(p.axes[2]) * (real(p.axes[2].kernel) + finish_of(p) + 2);
-  // The first pass of `rows` spends a slow load on each tap of a row that fills no vector.
-  const bool short_rows = kernel == &kRows && p.axes[2].extent * pixel_elements(p) < lanes_of(p);
-  return (short_rows ? 8 * rows * real(p.axes[0].kernel * p.axes[1].kernel) : 0) + prices.call +
-         prices.box * boxes_of(p) + prices.row * rows +
+  return prices.call + prices.box * boxes_of(p) + prices.row * rows_of(p) +
          prices.input_vector * inputs * real(ladder_steps(p).partial_bytes) / kVectorBytes +
-         real(growth_of(p)) *
-             (merges * computed / real(lanes_of(p)) + prices.border * borders * rows);
+         real(growth_of(p)) * merges * computed / real(lanes_of(p));
 }
 
 /// Of the first kernel after this one that takes the problem.
@@ -289,6 +341,10 @@ bool is_tiny(const Problem& p) {
 bool script_pays(const Problem& p, const ScriptWork& work) {
   return script_cost(p, work) < rival_cost(p, kNchwTiny);
 }
+
+#if NEONPOOL_HAS_PICKED
+bool picking_pays(const Problem& p) { return picked_cycles(p) < rival_cost(p, kPicked); }
+#endif
 
 #if NEONPOOL_HAS_NCHW_MASKED
 bool masks_pay(const Problem& p) {

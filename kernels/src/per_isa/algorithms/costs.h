@@ -20,8 +20,7 @@ bool ladder_pays(const Problem& p);
 struct Turns {
   Int count = 0, taps = 0;
 };
-/// What a script does. A turn has a whole vector of outputs, less, or a lone pixel. One that
-/// spills counts as lone, unless its window is unrolled.
+/// What a script does. A turn has a whole vector of outputs, less, or a lone pixel.
 struct ScriptWork {
   Int calls = 0;
   Turns whole, part, lone;
@@ -34,6 +33,9 @@ bool script_pays(const Problem& p, const ScriptWork& work);
 
 /// The same for nchw_masked, if its table is small enough.
 bool masks_pay(const Problem& p);
+
+/// The same for picked.
+bool picking_pays(const Problem& p);
 
 /// Whether max with indices gains from transposing so many channels at a time.
 bool packing_indices_pays(const Problem& p, Int channels);

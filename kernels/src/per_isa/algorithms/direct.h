@@ -10,5 +10,6 @@ namespace neonpool::detail::NEONPOOL_ISA {
 Work<Taps, 2> direct_work(const Job& job, const Box<2>& box, Int* hops);
 
 void pool_directly(const Job& job, const Box<2>& box);
+bool compute_directly(const Job& job);
 
 }  // namespace neonpool::detail::NEONPOOL_ISA

@@ -4,6 +4,7 @@
 #include "kernels/src/per_isa/algorithms/argmax.h"
 #include "kernels/src/per_isa/algorithms/costs.h"
 #include "kernels/src/per_isa/algorithms/table.h"
+#include "kernels/src/per_isa/loops/adapters.h"
 #include "kernels/src/per_isa/loops/dispatch.h"
 
 namespace neonpool::detail::NEONPOOL_ISA {
@@ -78,20 +79,19 @@ NEONPOOL_INLINE bool for_each_listed(const Strategy& strategy, F visit) {
   return true;
 }
 
-/// Every lane gets the merge of the window's taps. `lift` is the reducer's, or a like function.
-template <class R, class Lift>
-NEONPOOL_INLINE auto merge_taps(const Listed& window, In plane, typename R::T neutral, Lift lift) {
+/// Every lane gets the merge of the window's taps.
+template <class R>
+NEONPOOL_INLINE auto merge_taps(const R& reducer, const Listed& window, In plane) {
   using T = typename R::T;
   const auto fetch = [&](const Piece& piece) {
-    return collapse<R>(lift(select(load<Signed<sizeof(T)>, 1>(piece.mask),
-                                   load<T, 1>(plane + piece.offset), splat<T>(neutral))));
+    return collapse<R>(
+        reducer.lift(select(load<Signed<sizeof(T)>, 1>(piece.mask),
+                            load<T, 1>(plane + piece.offset), splat<T>(reducer.neutral()))));
   };
   const Piece* piece = window.begin();
   auto merged = fetch(*piece);
   while (++piece != window.end()) merged = R::merge(merged, fetch(*piece));
-  NEONPOOL_UNROLL
-  for (int n = 1; n < kLanes<typename R::A>; n *= 2) merged = merge_pairs<R>(join(merged, merged));
-  return merged;
+  return merge_lanes<R>(merged);
 }
 
 template <class R>
@@ -99,18 +99,16 @@ NEONPOOL_FLATTEN bool compute(const Job& job) {
   const Problem& p = job.problem;
   const Loop<2> planes{.count = p.channels,
                        .step = in_out(p.input.c, p.output.c) * sizeof(typename R::T)};
-  return for_each_listed(job.strategy, [=, input = job.input,
-                                        output = job.output](const Listed& window) {
-    R reducer(window.scaling);
-    Offsets<2> at = in_out(0, window.output);
-    for (Int c = planes.count; c > 0; --c, at = at + planes.step) {
-      auto merged = merge_taps<R>(window, input + at[kLarge], reducer.neutral(),
-                                  [&](auto x) { return reducer.lift(x); });
-      store_one(output + at[kSmall],
-                reducer.finish(make<typename R::A, kGrowth<R>>([&](int) { return merged.v[0]; })));
-    }
-    return true;
-  });
+  return for_each_listed(
+      job.strategy, [=, input = job.input, output = job.output](const Listed& window) {
+        FewLanes<R> reducer(window.scaling);
+        Offsets<2> at = in_out(0, window.output);
+        for (Int c = planes.count; c > 0; --c, at = at + planes.step) {
+          store_one(output + at[kSmall],
+                    reducer.finish(merge_taps<R>(reducer, window, input + at[kLarge])));
+        }
+        return true;
+      });
 }
 
 /// Returns false if the maximum is a NaN, whose bits may have changed, or if no tap has its bits.
@@ -119,8 +117,7 @@ NEONPOOL_INLINE bool pool_indexed(const Job& job, const Listed& window, Int chan
   using T = typename R::T;
   const Problem& p = job.problem;
   const In plane = job.input + channel * p.input.c * sizeof(T);
-  Vecs<T, 1> best =
-      R::finish(merge_taps<R>(window, plane, R::neutral(), [](auto x) { return R::lift(x); }));
+  Vecs<T, 1> best = R::finish(merge_taps(R(window.scaling), window, plane));
   if (R::is_nan(best).v[0][0] != 0) return false;
   for (const Piece& piece : window) {
     auto found =
@@ -151,9 +148,8 @@ NEONPOOL_FLATTEN bool compute_indexed(const Job& job) {
                         min(p.axes[1].kernel, p.axes[1].extent) *
                         min(p.axes[2].kernel, p.axes[2].extent);
   return p.layout == Layout::nchw && !p.needs_totals && p.taps() <= kByteDivisor &&
-         real_taps <= with_reducer(p, []<class R>() { return R::kCapacity; }) &&
-         p.axes[2].dilation == 1 && is_gapless(p, p.input, &Axis::extent, 1) &&
-         pixels(p) >= lanes_of(p) && masks_pay(p);
+         real_taps <= capacity_of(p) && p.axes[2].dilation == 1 &&
+         is_gapless(p, p.input, &Axis::extent, 1) && pixels(p) >= lanes_of(p) && masks_pay(p);
 }
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {

@@ -92,8 +92,8 @@ struct StridedSweeps {
   /// Optional: the same for a block whose first window starts in the padding.
   Sweeps<Slide>::Sweep shared_padded;
   /// For the columns at the borders, one output at a time.
-  Sweeps<Taps> border;
-  Sweeps<Slide> shared_border;
+  Sweeps<Taps>::Sweep border;
+  Sweeps<Slide>::Sweep shared_border;
 
   const Sweeps<Taps>& for_rows(Int across, Int stride) const {
     return stride == 2 ? stride2[across - 2] : stride3;
@@ -123,9 +123,8 @@ constexpr StridedSweeps kSweeps = [] {
                  .block = kBlock<R>,
                  .blocks = shared_sweep<R, kBlock<R>, P>(),
                  .single = shared_sweep<R, 1, P>()},
-      .border = without_blocks(1, kPixelSweep<R, P>),
-      .shared_border =
-          without_blocks(1, sweep_sliding<FewLanes<R>, OnePixel<P>, OnePixel<P>, 2, 2>),
+      .border = kPixelSweep<R, P>,
+      .shared_border = sweep_sliding<FewLanes<R>, OnePixel<P>, OnePixel<P>, 2, 2>,
   };
   if constexpr (P == 1 && R::kOp == Op::max) {
     sweeps.shared_padded =
@@ -146,7 +145,7 @@ constexpr StridedSweeps kSweeps = [] {
 Int padded_columns(const Job& job, const StridedSweeps& sweeps) {
   const Axis& width = job.problem.axes[2];
   const Range tile = job.tile.spatial[2];
-  const Int columns = sweeps.shared.block * sweeps.shared.lanes;
+  const Int columns = Int{sweeps.shared.block} * sweeps.shared.lanes;
   const bool fits = tile.begin == 0 && tile.end >= columns && width.extent >= 2 * columns;
   return sweeps.shared_padded != nullptr && fits && width.kernel == 3 && width.stride == 2 &&
                  width.pad_begin == 1
@@ -180,7 +179,7 @@ bool slide_down(const Job& job, const StridedSweeps& sweeps, const Box<2>& box) 
   const Int across = box.taps[2].count;
   const bool vectors = nest.lanes.count >= lanes;
   if (vectors ? across != 3 || job.problem.axes[2].stride != 2 : across != 2) return false;
-  cover(vectors ? sweeps.shared : sweeps.shared_border, slide, nest);
+  cover(vectors ? sweeps.shared : without_blocks(1, sweeps.shared_border), slide, nest);
   return true;
 }
 
@@ -196,7 +195,8 @@ void pool_columns(const Job& job, const StridedSweeps& sweeps, const Box<2>& box
             .output = job.output,
             .scaling = scaling(job.problem, box.real_taps(), box.divisor())};
   list_taps(taps, box.taps[0], down, vectors ? Loop<2>{} : box.taps[2], hops);
-  cover(vectors ? sweeps.for_rows(box.taps[2].count, job.problem.axes[2].stride) : sweeps.border,
+  cover(vectors ? sweeps.for_rows(box.taps[2].count, job.problem.axes[2].stride)
+                : without_blocks(1, sweeps.border),
         taps, along_pixels(job.problem, box));
 }
 
@@ -212,7 +212,7 @@ void pool_short_rows(const Job& job, const StridedSweeps& sweeps, const Box<2>& 
   const Nest<2> last = spill_rows(sweeps.for_rows(box.taps[2].count, p.axes[2].stride).single, taps,
                                   along_pixels(p, box), box.outputs[2].count * p.element_bytes);
   list_taps(taps, box.taps[0], box.taps[1], box.taps[2], hops);
-  cover(sweeps.border, taps, last);
+  cover(without_blocks(1, sweeps.border), taps, last);
 }
 
 template <auto kPool>

@@ -93,7 +93,7 @@ bool compute(const Job& job) {
   const Sweeps<Slide>& sweeps = sliding_sweeps(p, 2);
   // Channels that do not fill their blocks go on into the next pixel's, if sliding goes downwards.
   const bool downwards = p.axes[2].stride == 1 && advance(p.axes[1]) == 1 &&
-                         p.channels % (sweeps.block * sweeps.lanes) != 0 &&
+                         p.channels % (Int{sweeps.block} * sweeps.lanes) != 0 &&
                          p.input.spatial[2] == p.channels && p.output.spatial[2] == p.channels;
   for_each_real_box(job, [&](const Box<2>& box) {
     if (box.real_taps() == p.taps()) return slide_box(job, box, sweeps, downwards ? 1 : 2);

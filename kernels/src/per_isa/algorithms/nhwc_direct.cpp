@@ -2,6 +2,7 @@
 // channels at a time. Small windows are unrolled, with a pointer for each tap in a register.
 // Pixels that fill no vector spill.
 #include "kernels/src/per_isa/algorithms/direct.h"
+#include "kernels/src/per_isa/algorithms/picked.h"
 #include "kernels/src/per_isa/algorithms/spilling.h"
 #include "kernels/src/per_isa/algorithms/table.h"
 #include "kernels/src/per_isa/loops/dispatch.h"
@@ -43,17 +44,12 @@ Sweeps<Taps> short_sweeps(Int together) {
   cover_any(work.sweeps, work.pattern, work.nest);
 }
 
-bool compute(const Job& job) {
-  for_each_real_box(job, [&](const Box<2>& box) { pool_directly(job, box); });
-  return true;
-}
-
 [[gnu::cold]] bool supports(const Problem& p) {
   return (has_small_sums(p) || spilling_pays(p)) && p.taps() <= kMostListedTaps;
 }
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {
-  return {.compute = compute, .tiling = vector_tiling(p)};
+  return {.compute = compute_directly, .tiling = vector_tiling(p)};
 }
 
 }  // namespace
@@ -70,6 +66,13 @@ Work<Taps, 2> direct_work(const Job& job, const Box<2>& box, Int* hops) {
       nest.lanes.step == in_out(p.element_bytes, p.element_bytes) ? nest.lanes.count : 1;
   if (together >= lanes_of(p))
     return {*with_reducer(p, []<class R>() { return &kSweeps<Unordered<R>>; }), taps, nest};
+  if constexpr (NEONPOOL_HAS_PICKED) {
+    if (const Int pixels = picked_pixels(p, box); pixels > 1) {
+      taps.readable = last_pickable(p, box);
+      const auto picking = []<class R>() { return &sweep_picked<Unordered<R>>; };
+      return {without_blocks(pixels, with_reducer(p, picking)), taps, along_pixels(p, box), true};
+    }
+  }
   if (together == 1 || (has_pixel_lanes(p) && together == pixel_elements(p) && p.op != Op::l2)) {
     const auto pixel = [&]<class R, int P>() {
       return together == 1 ? kPixelSweep<R, 1> : kPixelSweep<R, P>;
@@ -78,13 +81,18 @@ Work<Taps, 2> direct_work(const Job& job, const Box<2>& box, Int* hops) {
             together == 1 ? along_longest(box) : along_pixels(p, box)};
   }
   taps.readable = readable_bytes(p);
-  for (const Loop<2>& loop : box.taps) taps.span += (loop.count - 1) * loop.step[kLarge];
-  return {with_reducer(p, [&]<class R>() { return short_sweeps<R>(together); }), taps, nest};
+  taps.span = span_of(box);
+  return {with_reducer(p, [&]<class R>() { return short_sweeps<R>(together); }), taps, nest, true};
 }
 
 void pool_directly(const Job& job, const Box<2>& box) {
   if (box.channels.count * job.problem.element_bytes >= kVectorBytes) return pool_listed(job, box);
   spill_pixels<2>(job.problem, box, [&](const Box<2>& part) { pool_listed(job, part); });
+}
+
+bool compute_directly(const Job& job) {
+  for_each_real_box(job, [&](const Box<2>& box) { pool_directly(job, box); });
+  return true;
 }
 
 constinit const Kernel kNhwcDirect{

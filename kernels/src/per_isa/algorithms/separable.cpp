@@ -4,7 +4,7 @@
 // costs 2k merges.
 #include "kernels/src/per_isa/algorithms/table.h"
 #include "kernels/src/per_isa/loops/dispatch.h"
-#include "kernels/src/per_isa/loops/taps.h"
+#include "kernels/src/per_isa/loops/picking.h"
 
 namespace neonpool::detail::NEONPOOL_ISA {
 namespace {
@@ -19,6 +19,8 @@ struct Passes {
   Sweep along_few;
   /// For one-element pixels at strides 2, 3 and 4. May be null.
   Sweep strided[3];
+  /// For other small pixels at a stride. May be null.
+  Sweep picked;
 };
 
 /// Without channels first, such pixels are rare.
@@ -45,6 +47,12 @@ constexpr Sweep few_sweep() {
 }
 
 template <class R>
+constexpr Sweep picked_sweep() {
+  if constexpr (NEONPOOL_HAS_PICKED && kMergesElements<R>) return sweep_picked<R>;
+  return nullptr;
+}
+
+template <class R>
 constexpr Passes kPasses{
     .partial_bytes = sizeof(typename R::A),
     .down = kTapSweeps<FirstPass<R>, false, 2, 3>,
@@ -52,6 +60,7 @@ constexpr Passes kPasses{
     .down_short = sweep_listed<FirstPass<R>, Short, Packed<1>>,
     .along_few = few_sweep<R>(),
     .strided = {strided_sweep<R, 2>(), strided_sweep<R, 3>(), strided_sweep<R, 4>()},
+    .picked = picked_sweep<R>(),
 };
 
 /// What counts against a reducer's capacity: all codes, but of floats only one chain of additions.
@@ -161,7 +170,8 @@ class TilePasses {
       Taps taps{
           .input = buffer_ + (window.first - read_.begin) * pixel_bytes,
           .output = output + (begin - columns_.begin) * step,
-          .scaling = scaling(p_, box.real_taps() * window.count, box.divisor() * window.divisor)};
+          .scaling = scaling(p_, box.real_taps() * window.count, box.divisor() * window.divisor),
+          .readable = rows.count * pitch_};
       const Int dilation = window.count > 1 ? width.dilation : 1,
                 stride = length > 1 ? width.distance() : 1;
       list_taps(taps, {}, {}, {.count = window.count, .step = in_out(dilation * pixel_bytes, 0)},
@@ -180,6 +190,11 @@ class TilePasses {
       const Loop<2> across{.count = ceil_div(pixels.count, vector_lanes_),
                            .step = pixels.step * vector_lanes_};
       return passes_.strided[stride - 2]({.inner = across, .middle = rows}, taps);
+    }
+    if (stride > 1 && pixel_ < vector_lanes_ && passes_.picked != nullptr) {
+      if (const Int picked = pickable_pixels(pixel_ * size_, pixels.step[kLarge]); picked > 2)
+        return cover_any(without_blocks(picked, passes_.picked), taps,
+                         Nest<2>{.lanes = pixels, .loops = {rows}});
     }
     if (lanes.count * passes_.partial_bytes <= kVectorBytes && passes_.along_few != nullptr)
       return passes_.along_few({.inner = pixels, .middle = rows}, taps);
@@ -246,9 +261,8 @@ bool compute(const Job& job) {
 [[gnu::cold]] bool overlaps_much(const Problem& p) {
   const Axis& width = p.axes[2];
   const Int down = p.axes[0].kernel * p.axes[1].kernel;
-  const Int capacity = with_reducer(p, []<class R>() { return R::kCapacity; });
   return has_small_sums(p) && !width.adaptive && width.out >= kTuning.separable_least_columns &&
-         summed_taps(p) <= capacity &&
+         summed_taps(p) <= capacity_of(p) &&
          2 * (real(down) * real(width.stride) + real(width.kernel) + 2) < real(p.taps());
 }
 

@@ -3,7 +3,7 @@
 // few places need loops that keep to their lanes.
 #pragma once
 
-#include "kernels/src/per_isa/algorithms/table.h"
+#include "kernels/src/per_isa/algorithms/picked.h"
 #include "kernels/src/per_isa/loops/access.h"
 
 namespace neonpool::detail::NEONPOOL_ISA {
@@ -40,7 +40,8 @@ template <int K>
 [[gnu::noinline]] void spill_pixels(const Problem& p, const Box<K>& box, BoxVisitor<K> visit) {
   const Loop<K>& columns = box.outputs[2];
   const Int pixel = p.channels * p.element_bytes;
-  if (!has_spilling_pixels(p) || columns.step[kLarge] <= pixel) return visit(box);
+  if (!has_spilling_pixels(p) || columns.step[kLarge] <= pixel || picked_pixels(p, box) > 1)
+    return visit(box);
   const Int kept = unspillable(columns.count, columns.step[kSmall], pixel),
             spilling = columns.count - kept;
   if (spilling * box.outputs[1].count * box.outputs[0].count * box.real_taps() <

@@ -29,7 +29,8 @@ constexpr const Kernel* kTable[] = {
     ROW(NHWC_RGB, kNhwcRgb)              // 2x2 and 3x3 at stride 2 on three channels
     ROW(NCHW_STRIDED, kNchwStrided)      // a few taps across at stride 2 or 3
     ROW(NCHW_SAME, kNchwSame)            // 3x3 and 5x5 at stride 1 that keep the rows' length
-    ROW(WIDE_ROWS, kWideRows)            // other small windows, on rows of several vectors
+    ROW(WIDE_ROWS, kWideRows)            // other small windows at stride 1, on rows of several vectors
+    ROW(PICKED, kPicked)                 // small windows at a stride, on pixels that fill no vector
     ROW(NCHW_SCAN, kNchwScan)            // large windows at stride 1, on rows
     ROW(LADDER, kLadder)                 // large or uneven windows, and indices that fill no vector
     ROW(NCHW_LINES, kNchwLines)          // global, and other long windows that hardly overlap

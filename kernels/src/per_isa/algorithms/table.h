@@ -12,7 +12,7 @@ extern const Kernel kNhwcFold, kNhwcScan, kNhwc3x3, kNhwc2x2, kNhwcRgb;
 extern const Kernel kNhwcPasses, kNhwcTiny, kNhwcDirect;
 extern const Kernel kNchwLines, kNchwStrided, kNchwSame, kNchwScan, kNchwPacked;
 extern const Kernel kNchwTiny, kNchwMasked;
-extern const Kernel kWideRows, kLadder, kSeparable, kRows;
+extern const Kernel kWideRows, kPicked, kLadder, kSeparable, kRows;
 extern const KernelSet kKernelSet;
 
 void finish_tile(const Job& job, const Epilogue& epilogue);

@@ -75,11 +75,9 @@ struct Scripted {
       const auto& [first, second, third] = work.nest.loops;
       const Int turns = ceil_div(work.nest.lanes.count, work.sweeps.lanes) * first.count *
                         second.count * third.count;
-      const bool lone =
-          work.sweeps.lanes == 1 || (box.channels.count > p.channels && box.real_taps() > 9);
-      Turns& sum = lone                                        ? length.work.lone
-                   : work.nest.lanes.count < work.sweeps.lanes ? length.work.part
-                                                               : length.work.whole;
+      Turns& sum = work.sweeps.lanes == 1 ? length.work.lone
+                   : work.partial         ? length.work.part
+                                          : length.work.whole;
       sum.count += turns;
       sum.taps += turns * box.real_taps();
     };

@@ -103,6 +103,7 @@ struct Short : Access {
 /// Of a line of outputs of so many `bytes` each: those at its end that cannot be stored as a whole
 /// vector. The others spill into their successors, which are written later.
 NEONPOOL_INLINE Int unspillable(Int count, Int step, Int bytes) {
+  if (bytes == kVectorBytes) return 0;
   return step == bytes ? min((kVectorBytes - 1) / static_cast<int>(bytes), count) : count;
 }
 

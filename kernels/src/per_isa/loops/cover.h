@@ -100,8 +100,8 @@ template <class Pattern, int K = 2>
 struct Sweeps {
   using Sweep = void (*)(const Walk<K>&, const Pattern&);
 
-  Int lanes;     ///< In a vector.
-  Int block;     ///< The vectors that `blocks` and `spread` take at once.
+  int lanes;     ///< In a vector.
+  int block;     ///< The vectors that `blocks` and `spread` take at once.
   Sweep blocks;  ///< Neighbouring vectors.
   Sweep single;
   Sweep spread = nullptr;  ///< Optional: one vector each from neighbouring places of a loop.
@@ -112,7 +112,7 @@ struct Sweeps {
 template <class Pattern, int K>
 constexpr Sweeps<Pattern, K> without_blocks(Int lanes,
                                             void (*sweep)(const Walk<K>&, const Pattern&)) {
-  return {.lanes = lanes, .block = 1, .blocks = sweep, .single = sweep};
+  return {.lanes = static_cast<int>(lanes), .block = 1, .blocks = sweep, .single = sweep};
 }
 
 /// The arguments of `cover_any`.
@@ -121,6 +121,7 @@ struct Work {
   Sweeps<Pattern, K> sweeps;
   Pattern pattern;
   Nest<K> nest;
+  bool partial = false;  ///< Whether the loops can leave lanes unused, which makes them slower.
 };
 
 /// Joins loops that continue each other, and moves those that run once to the outside.
@@ -176,7 +177,7 @@ void cover_rest(const Sweeps<Pattern, K>& sweeps, const Pattern& pattern, const 
     typename Sweeps<Pattern, K>::Sweep several = nullptr;
     if (vectors > 1 && vectors < sweeps.block) several = sweeps.shorter[vectors - 2];
     if (several == nullptr && 2 * vectors > sweeps.block &&
-        lanes.count >= sweeps.block * sweeps.lanes) {
+        lanes.count >= Int{sweeps.block} * sweeps.lanes) {
       several = sweeps.blocks;
       vectors = sweeps.block;
     }
@@ -212,7 +213,7 @@ template <class Pattern, int K>
                              Nest<K> nest) {
   simplify(nest);
   const auto& [first, second, third] = nest.loops;
-  const Int width = sweeps.block * sweeps.lanes;
+  const Int width = Int{sweeps.block} * sweeps.lanes;
   Loop<K> across{.count = nest.lanes.count / width, .step = nest.lanes.step * width};
   for (Int i = 0; i < third.count; ++i, nest.origin = nest.origin + third.step) {
     if (across.count == 1) {
@@ -240,7 +241,7 @@ template <class Pattern, int K>
 /// The same for loops that heed `Walk::lanes`, and so can take less than a vector.
 template <class Pattern, int K>
 void cover_any(Sweeps<Pattern, K> sweeps, const Pattern& pattern, const Nest<K>& nest) {
-  if (nest.lanes.count < sweeps.lanes) sweeps.lanes = nest.lanes.count;
+  if (nest.lanes.count < sweeps.lanes) sweeps.lanes = static_cast<int>(nest.lanes.count);
   cover(sweeps, pattern, nest);
 }
 

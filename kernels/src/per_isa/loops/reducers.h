@@ -215,6 +215,14 @@ NEONPOOL_INLINE auto lift_pairs(const R& reducer, Vecs<T, N> x) {
   }
 }
 
+/// Every lane gets the merge of all.
+template <class R, class A>
+NEONPOOL_INLINE Vecs<A, 1> merge_lanes(Vecs<A, 1> x) {
+  NEONPOOL_UNROLL
+  for (int n = 1; n < kLanes<A>; n *= 2) x = merge_pairs<R>(join(x, x));
+  return x;
+}
+
 /// The registers of A that one register of T becomes.
 template <class R>
 inline constexpr int kGrowth =

@@ -217,10 +217,12 @@ void sweep(const Walk<2>& walk, const Taps& taps) {
 template <class R, bool kSpread, int... Sizes>
 inline constexpr Sweeps<Taps> kTapSweeps = [] {
   constexpr int kBlock = block_for<R>(1);
-  Sweeps<Taps> sweeps{.lanes = kLanes<typename R::T>,
-                      .block = kBlock,
-                      .blocks = sweep<R, Packed<kBlock>, Packed<kBlock>, Sizes...>,
-                      .single = sweep_listed<R, Packed<1>, Packed<1>>};
+  Sweeps<Taps> sweeps =
+      without_blocks(kLanes<typename R::T>, sweep_listed<R, Packed<1>, Packed<1>>);
+  if constexpr (kBlock > 1 || kUnrolled<R>) {
+    sweeps.block = kBlock;
+    sweeps.blocks = sweep<R, Packed<kBlock>, Packed<kBlock>, Sizes...>;
+  }
   if constexpr (kBlock > 1 && kSpread && !kIsFallback<R>)
     sweeps.spread = sweep<R, Spread<kBlock>, Spread<kBlock>, Sizes...>;
   return sweeps;

@@ -97,10 +97,12 @@ NEONPOOL_INLINE Vec<s16> multiply_q15(Vec<s16> a, Vec<s16> b) {
 }
 
 /// A shuffle gives zero where the top bit of the order is set.
-NEONPOOL_INLINE Picked pick_bytes(In from, Picked order) {
-  const auto* halves = reinterpret_cast<const __m128i*>(from);
-  return Picked(_mm_shuffle_epi8(_mm_loadu_si128(halves), __m128i(order + 0x70)) |
-                _mm_shuffle_epi8(_mm_loadu_si128(halves + 1), __m128i(order - 0x10)));
+NEONPOOL_INLINE Vec<u8> pick_bytes(In from, Int far, Vec<u8> order) {
+  const auto* first = reinterpret_cast<const __m128i*>(from);
+  const auto* second = reinterpret_cast<const __m128i*>(from + far);
+  return Vec<u8>(
+      _mm256_shuffle_epi8(_mm256_loadu2_m128i(second, first), __m256i(order + 0x70)) |
+      _mm256_shuffle_epi8(_mm256_loadu2_m128i(second + 1, first + 1), __m256i(order - 0x10)));
 }
 
 class Lookup {

@@ -81,9 +81,9 @@ using Vec = typename Register<E>::Type;
 template <class E>
 inline constexpr int kLanes = kVectorBytes / static_cast<int>(sizeof(E));
 
-/// What `pick_bytes` gives. No instruction of AVX2 picks from across a wider register.
-inline constexpr int kPickedBytes = 16;
-using Picked [[gnu::vector_size(kPickedBytes)]] = u8;
+/// `pick_bytes` takes so many bytes out of so many. No instruction of AVX2 picks from across a
+/// wider register.
+inline constexpr int kPickedBytes = 16, kPickedFrom = 32;
 
 /// The unsigned and the signed integer of so many bytes.
 template <std::size_t Bytes>

@@ -318,13 +318,13 @@ void check_memory() {
 
 void check_picking() {
   Memory<u8> memory;
-  for (int first = 0; first < 2 * kPickedBytes; ++first) {
-    const auto source = [&](int i) { return (first + 5 * i) % (2 * kPickedBytes); };
-    Picked order{};
-    for (int i = 0; i < kPickedBytes; ++i) order[i] = static_cast<u8>(source(i));
-    const Picked picked = native::pick_bytes(memory.in(), order);
-    for (int i = 0; i < kPickedBytes; ++i)
-      expect(picked[i] == Memory<u8>::at(source(i)), "pick_bytes", 1, i);
+  for (int first = 0; first < kPickedFrom; ++first) {
+    const auto source = [&](int i) { return (first + 5 * i) % kPickedFrom; };
+    Vec<u8> order{};
+    for (int i = 0; i < kVectorBytes; ++i) order[i] = static_cast<u8>(source(i));
+    const Vec<u8> picked = native::pick_bytes(memory.in(), first, order);
+    for (int i = 0; i < kVectorBytes; ++i)
+      expect(picked[i] == Memory<u8>::at(source(i) + i / kPickedBytes * first), "pick_bytes", 1, i);
   }
 }
 

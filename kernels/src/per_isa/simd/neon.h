@@ -154,14 +154,21 @@ NEONPOOL_INLINE Vec<s32> round(Vec<float> x) { return vcvtnq_s32_f32(x); }
 
 NEONPOOL_INLINE Vec<s16> multiply_q15(Vec<s16> a, Vec<s16> b) { return vqrdmulhq_s16(a, b); }
 
-NEONPOOL_INLINE Picked pick_bytes(In from, Picked order) {
-  // GCC copies both registers before a tbl of two.
-  const auto* bytes = reinterpret_cast<const u8*>(from);
-  return vqtbx1q_u8(vqtbl1q_u8(vld1q_u8(bytes), order), vld1q_u8(bytes + 16), order - 16);
+/// In assembly, or GCC copies both registers before the tbl.
+NEONPOOL_INLINE Vec<u8> pick_bytes(In from, Int /*far*/, Vec<u8> order) {
+  const auto& bytes = *reinterpret_cast<const u8(*)[kPickedFrom]>(from);
+  if constexpr (NEONPOOL_SANITIZED)
+    return vqtbl2q_u8({{vld1q_u8(bytes), vld1q_u8(bytes + 16)}}, order);
+  Vec<u8> picked;
+  asm("ld1 {v28.16b, v29.16b}, %1\n\ttbl %0.16b, {v28.16b, v29.16b}, %2.16b"
+      : "=w"(picked)
+      : "Q"(bytes), "w"(order)
+      : "v28", "v29");
+  return picked;
 }
 
 /// Only NEON has this. An index past the table gives 0.
-NEONPOOL_INLINE Vec<u8> look_up(Picked table, Vec<u8> index) { return vqtbl1q_u8(table, index); }
+NEONPOOL_INLINE Vec<u8> look_up(Vec<u8> table, Vec<u8> index) { return vqtbl1q_u8(table, index); }
 
 /// The whole table stays in 16 registers.
 class Lookup {

@@ -84,9 +84,10 @@ NEONPOOL_INLINE Vec<s32> round(Vec<float> x) {
   return by_lane<s16>([&](int i) { return (a[i] * b[i] + 0x4000) >> 15; });
 }
 
-/// Byte i is `from[order[i]]`, out of 2 * kPickedBytes, all of which it may read.
-NEONPOOL_INLINE Picked pick_bytes(In from, Picked order) {
-  return by_lane<u8>([&](int i) { return from[order[i]]; });
+/// Byte i is `from[order[i]]`, out of kPickedFrom, all of which it may read; a larger order gives
+/// any value. Past kPickedBytes, the source lies `far` further on.
+NEONPOOL_INLINE Vec<u8> pick_bytes(In from, Int /*far*/, Vec<u8> order) {
+  return by_lane<u8>([&](int i) { return from[order[i] % kPickedFrom]; });
 }
 
 /// A map from bytes to bytes.
