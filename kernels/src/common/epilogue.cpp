@@ -48,6 +48,9 @@ Epilogue plan_epilogue(const Problem& problem, const Strategy& strategy) {
 
   epilogue.fill_empty = std::ranges::any_of(problem.axes, &Axis::has_empty_window);
   epilogue.unify_nans = !problem.quantized && (strategy.joins || strategy.slabs.count > 1);
+  epilogue.restart_indices = problem.item_channels > 0;
+  epilogue.any = epilogue.requantize || epilogue.clamp || epilogue.fill_empty ||
+                 epilogue.unify_nans || epilogue.restart_indices;
   return epilogue;
 }
 

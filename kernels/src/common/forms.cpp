@@ -82,12 +82,15 @@ Problem with_batch_merged(Problem p) {
   if (p.batch < 2 || (flat && p.op == Op::unpool)) return p;
   const bool merges = p.flat.n * p.element_bytes <= kLargestItemBytes ||
                       (has_small_blocks(p) && p.axes[1].out * p.axes[2].out > 1);
+  const bool restarts = merges && p.batch * p.flat.n < kNoIndex;
   if (p.layout == Layout::nchw && p.channels == 1 && p.op != Op::unpool) {
     // Lone planes need not follow one another, and each counts its flat indices from 0.
     for (Strides* strides : {&p.input, &p.output, &p.index}) strides->c = strides->n;
     p.flat.c = 0;
     p.channels = std::exchange(p.batch, 1);
-  } else if (p.layout == Layout::nchw && !flat && items_follow(p, &Strides::c, p.channels)) {
+  } else if (p.layout == Layout::nchw && (!flat || restarts) &&
+             items_follow(p, &Strides::c, p.channels)) {
+    if (flat) p.item_channels = p.channels;
     p.channels *= std::exchange(p.batch, 1);
   } else if (p.op != Op::unpool && p.blocks == 1 && merges) {
     if (p.rank == 3) drop_depth(p);

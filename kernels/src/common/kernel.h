@@ -79,10 +79,12 @@ struct Kernel {
 
 /// What is left to do to a tile's outputs after a kernel, while they are still in the cache.
 struct Epilogue {
+  bool any = false;  ///< Whether one of the other flags is set.
   /// Max between different quantizations. For bytes, `codes` maps and clamps the winners.
   bool requantize = false;
   std::array<std::uint8_t, 256> codes;
   bool clamp = false;
+  bool restart_indices = false;  ///< See `Problem::item_channels`.
   /// Kernels skip windows that have no real tap; these get the bits in `empty`.
   bool fill_empty = false;
   /// Gives all NaNs the same bits, since which one a loop keeps depends on how the work was split.

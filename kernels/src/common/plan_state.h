@@ -80,8 +80,7 @@ struct Plan::State {
 
   [[gnu::always_inline]] bool compute(const detail::Job& job) const {
     if (!strategy.compute(job)) return false;
-    if (epilogue.requantize || epilogue.clamp || epilogue.fill_empty || epilogue.unify_nans)
-      row->set->finish(job, epilogue);
+    if (epilogue.any) row->set->finish(job, epilogue);
     return true;
   }
   /// `whole` has the pointers of the first batch item.

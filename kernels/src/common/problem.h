@@ -83,6 +83,8 @@ struct Problem {
   Int batch = 0, channels = 0;
   /// Where a packed layout's blocks have become batch items: how many make one of the caller's.
   Int blocks = 1;
+  /// Where batch items have become channels, flat indices count from 0 after each so many. Or 0.
+  Int item_channels = 0;
   /// Depth, height and width. A description with fewer axes gets leading ones of extent 1.
   /// Unpooling from flat indices has only `extent` and `out`.
   std::array<Axis, 3> axes;

@@ -70,6 +70,9 @@ struct Tuning {
 
   /// nhwc_scan: below this many taps, or outputs, the two passes cost more than they save.
   Int scan_least_taps = 16, scan_least_outputs = 4;
+  /// It starts on each slice, while so many share the boxes of other kernels, unless each has so
+  /// many merges.
+  Int scan_many_slices = 16, scan_slice_merges = 1000;
   /// A block is one cache line of channels, so that the pass down the columns uses all it fetches.
   int scan_block_vectors = kCacheLineBytes / kVectorBytes;
   /// The buffer between the passes stays in the level-2 cache, beside the suffixes of the longest

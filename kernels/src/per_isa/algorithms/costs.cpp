@@ -39,7 +39,7 @@ double ladder_cost(const Problem& p) {
   const double lanes = real(kVectorBytes / ladder_steps(p).partial_bytes);
   double count = count_of(p, &Axis::extent), picks = 0;
   const double row_starts = is_indexed(p) ? 25 * count / real(p.axes[2].extent) / pixel_of(p) : 0;
-  double work = count * (!is_indexed(p) ? 3 : 6);
+  double work = count * (!is_indexed(p) ? 3 : 9);
   for (int a = first_axis(p); a < 3; ++a) {
     const Axis& axis = p.axes[a];
     const Scanning scan = scanning(p, a);
@@ -168,6 +168,8 @@ double two_pass_cost(const Problem& p) {
 
 // From here on, costs are cycles of a whole item on Neoverse N1, fitted to those of `ci/cliffs`.
 
+[[maybe_unused]] constexpr double kInstructionsPerCycle = 2.6;
+
 double rows_of(const Problem& p) {
   return real(p.channels) / pixel_of(p) * real(p.axes[0].out) * real(p.axes[1].out);
 }
@@ -213,9 +215,6 @@ Prices prices_of(const Problem& p, const Kernel* kernel) {
   }
   if constexpr (NEONPOOL_HAS_NCHW_SAME) {
     if (kernel == &kNchwSame) return {250, 110, 2, 0, 0.7, 6};
-  }
-  if constexpr (NEONPOOL_HAS_ARGMAX) {
-    if (kernel == &kArgmax) return {250, 700, 0, 0, 60};  // It has the same loops.
   }
   if constexpr (NEONPOOL_HAS_NCHW_PACKED) {
     if (kernel == &kNchwPacked) return {400, 900, 15, 1, 2.4};
@@ -294,6 +293,9 @@ double masked_cycles(const Problem& p) {
 
 double kernel_cost(const Problem& p, const Kernel* kernel) {
   if (kernel == &kRows) return rows_cycles(p);
+  if constexpr (NEONPOOL_HAS_ARGMAX) {
+    if (kernel == &kArgmax) return 250 + real(p.channels) * argmax_cost(p) / kInstructionsPerCycle;
+  }
   if constexpr (NEONPOOL_HAS_NCHW_PACKED) {
     if (kernel == &kNchwPacked && !is_indexed(p)) return packed_cycles(p);
   }
@@ -316,20 +318,22 @@ double kernel_cost(const Problem& p, const Kernel* kernel) {
          real(growth_of(p)) * merges * computed / real(lanes_of(p));
 }
 
-/// Of the first kernel after this one that takes the problem.
-double rival_cost(const Problem& p, const Kernel& kernel) {
+/// The first kernel after this one that takes the problem.
+const Kernel* rival_of(const Problem& p, const Kernel& kernel) {
   const Kernel* const* rival = kKernelSet.kernels.data();
   while (*rival++ != &kernel) {
   }
   while (!(*rival)->takes(p)) ++rival;
-  return kernel_cost(p, *rival);
+  return *rival;
 }
 
 }  // namespace
 
+#if NEONPOOL_HAS_NCHW_PACKED
 bool packing_indices_pays(const Problem& p, Int channels) {
   return packed_argmax_cost(p, channels) < argmax_cost(p);
 }
+#endif
 
 bool is_tiny(const Problem& p) {
   const double elements = real(p.channels) * (count_of(p, &Axis::extent) + count_of(p, &Axis::out));
@@ -339,24 +343,29 @@ bool is_tiny(const Problem& p) {
 }
 
 bool script_pays(const Problem& p, const ScriptWork& work) {
-  return script_cost(p, work) < rival_cost(p, kNchwTiny);
+  const Kernel* rival = rival_of(p, kNchwTiny);
+  if constexpr (NEONPOOL_HAS_ARGMAX) {
+    if (rival == &kArgmax) return true;  // It has the same loops.
+  }
+  return script_cost(p, work) < kernel_cost(p, rival);
 }
 
 #if NEONPOOL_HAS_PICKED
-bool picking_pays(const Problem& p) { return picked_cycles(p) < rival_cost(p, kPicked); }
+bool picking_pays(const Problem& p) {
+  return picked_cycles(p) < kernel_cost(p, rival_of(p, kPicked));
+}
 #endif
 
 #if NEONPOOL_HAS_NCHW_MASKED
 bool masks_pay(const Problem& p) {
   return !are_too_few(p, p.batch) &&
          masked_vectors(p) + 3 * count_of(p, &Axis::out) <= kTuning.masked_vectors &&
-         masked_cycles(p) < rival_cost(p, kNchwMasked);
+         masked_cycles(p) < kernel_cost(p, rival_of(p, kNchwMasked));
 }
 #endif
 
 #if NEONPOOL_HAS_ARGMAX_LINES
 bool indexed_lines_pay(const Problem& p) {
-  constexpr double kInstructionsPerCycle = 2.6;
   return kInstructionsPerCycle * indexed_lines_cycles(p) <
          real(p.channels) * std::min(ladder_cost(p), indexed_cost(p));
 }

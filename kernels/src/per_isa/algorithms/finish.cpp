@@ -1,4 +1,5 @@
-// The epilogue of a tile: requantization of max, the clamp, the windows with no real tap, and NaNs.
+// The epilogue of a tile: requantization of max, the clamp, the windows with no real tap, NaNs,
+// and the flat indices of a merged batch.
 #include "kernels/src/per_isa/algorithms/table.h"
 #include "kernels/src/per_isa/loops/dispatch.h"
 #include "kernels/src/per_isa/loops/nans.h"
@@ -6,15 +7,14 @@
 namespace neonpool::detail::NEONPOOL_ISA {
 namespace {
 
-/// Replaces each vector of the tile's outputs with `map` of it, U at a time.
+/// Replaces each vector of a part of a tensor with `map` of it, U at a time.
 template <class T, int U, class F>
-NEONPOOL_INLINE void map_outputs(const Job& job, F map) {
-  const Nest<1> nest = output_nest(job.problem, job.tile);
+NEONPOOL_INLINE void map_in_place(Out tensor, const Nest<1>& nest, F map) {
   const Int bytes = nest.lanes.count * sizeof(T);
   for_each_line(Walk<1>{.origin = nest.origin, .middle = nest.loops[1], .outer = nest.loops[2]},
                 [&](Offsets<1> start) {
                   for (Int i = 0; i < nest.loops[0].count; ++i) {
-                    Out at = job.output + (start + nest.loops[0].step * i).at[0];
+                    Out at = tensor + (start + nest.loops[0].step * i).at[0];
                     if (bytes < kVectorBytes) {
                       store_short(at, map(load_short<T>(at, bytes)), bytes);
                       continue;
@@ -29,6 +29,24 @@ NEONPOOL_INLINE void map_outputs(const Job& job, F map) {
                     store(last, tail);
                   }
                 });
+}
+
+template <class T, int U, class F>
+NEONPOOL_INLINE void map_outputs(const Job& job, F map) {
+  map_in_place<T, U>(job.output, output_nest(job.problem, job.tile), map);
+}
+
+/// Kernels count flat indices on through all channels.
+[[maybe_unused]] NEONPOOL_FLATTEN void restart_indices(const Job& job) {
+  const Problem& p = job.problem;
+  const auto [begin, end] = job.tile.channels;
+  Tile part = job.tile;
+  for (Int first = begin - begin % p.item_channels; first < end; first += p.item_channels) {
+    part.channels = {max(first, begin), min(first + p.item_channels, end)};
+    map_in_place<u32, kTuning.block_vectors>(
+        job.output_indices, nest_of(p, part, p.index, 4),
+        [before = splat<u32>(first * p.flat.c)](auto indices) { return indices - before; });
+  }
 }
 
 [[maybe_unused]] NEONPOOL_FLATTEN void look_up_codes(const Job& job, const Epilogue& epilogue) {
@@ -111,6 +129,7 @@ void finish_tile(const Job& job, const Epilogue& epilogue) {
   if (epilogue.clamp) {
     with_type(job.problem.type, [&]<Type kType>() { clamp<kType>(job, epilogue); });
   }
+  if (kBuiltIndices && epilogue.restart_indices) restart_indices(job);
   if (epilogue.fill_empty) {
     with_bits(job.problem, [&]<class Bits>() { fill_empty<Bits>(job, epilogue); });
   }

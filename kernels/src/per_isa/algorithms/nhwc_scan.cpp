@@ -73,8 +73,13 @@ bool compute(const Job& job) {
 }
 
 [[gnu::cold]] bool supports(const Problem& p) {
-  return has_channel_vectors(p) && has_scannable_windows(p) &&
-         p.axes[1].out * p.axes[2].out >= kTuning.scan_least_outputs;
+  const auto& [depth, height, width] = p.axes;
+  if (!has_channel_vectors(p) || !has_scannable_windows(p)) return false;
+  const Int outputs = height.out * width.out;
+  const double merges = real(outputs * ceil_div(p.channels, lanes_of(p))) *
+                        real(min(height.kernel, height.extent) * min(width.kernel, width.extent));
+  return outputs >= kTuning.scan_least_outputs &&
+         (depth.out < kTuning.scan_many_slices || merges >= kTuning.scan_slice_merges);
 }
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {

@@ -146,15 +146,15 @@ template <int K>
     std::swap(first, second);
 }
 
-/// The bytes of a part of the output in memory order, with lanes as long as its gaps allow.
-inline Nest<1> output_nest(const Problem& p, const Tile& part) {
+/// The bytes of a part of a tensor in memory order, with lanes as long as its gaps allow.
+inline Nest<1> nest_of(const Problem& p, const Tile& part, const Strides& strides, Int size) {
   Offsets<1> origin;
   const auto loop = [&](Range range, Int stride) {
-    origin.at[0] += range.begin * stride * p.element_bytes;
-    return Loop<1>{.count = range.size(), .step = {{stride * p.element_bytes}}};
+    origin.at[0] += range.begin * stride * size;
+    return Loop<1>{.count = range.size(), .step = {{stride * size}}};
   };
-  const auto spatial = [&](int a) { return loop(part.spatial[a], p.output.spatial[a]); };
-  const Loop<1> channels = loop(part.channels, p.output.c);
+  const auto spatial = [&](int a) { return loop(part.spatial[a], strides.spatial[a]); };
+  const Loop<1> channels = loop(part.channels, strides.c);
   const Loop<1> depth = spatial(0), height = spatial(1), width = spatial(2);
   Nest<1> nest =
       p.layout == Layout::nhwc
@@ -162,6 +162,10 @@ inline Nest<1> output_nest(const Problem& p, const Tile& part) {
           : Nest<1>{.origin = origin, .lanes = width, .loops = {height, depth, channels}};
   simplify(nest);
   return nest;
+}
+
+inline Nest<1> output_nest(const Problem& p, const Tile& part) {
+  return nest_of(p, part, p.output, p.element_bytes);
 }
 
 /// Covers lanes `done` and up, for one turn of the third loop, with vectors that are not in blocks.
