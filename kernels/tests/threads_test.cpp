@@ -118,6 +118,36 @@ TEST(Threads, OfTheCallerRunAtOnceAndNeedNoWorkspace) {
   }
 }
 
+TEST(Threads, UnpoolInOneRoundUnlessAFlatIndexLeavesItsWindow) {
+  for (const Layout layout : {Layout::nchw, Layout::nhwc}) {
+    const Description pooling{
+        .layout = layout, .shape = {1, 16, 12, 40}, .kernel = {2, 2}, .indices = Indices::flat};
+    Buffers pooled(pooling);
+    ASSERT_TRUE(Plan::create(pooling)->run(pooled.tensors()));
+    const Description d{.op = Op::unpool,
+                        .layout = layout,
+                        .shape = *output_shape(pooling),
+                        .indices = Indices::flat,
+                        .output_shape = pooling.shape};
+    const Plan plan = *Plan::create(d, {.tile_bytes = 2000});
+    const auto rounds_for = [&](std::uint32_t first_index, bool valid) {
+      Buffers alone(d);
+      alone.input_indices = pooled.output_indices;
+      alone.input_indices.front() = first_index;
+      Buffers together = alone;
+      std::vector<int> rounds;
+      EXPECT_EQ(plan.run(alone.tensors()).ok(), valid);
+      EXPECT_EQ(plan.run_on({run_backwards, &rounds}, together.tensors(), 3).ok(), valid);
+      EXPECT_TRUE(!valid || together == alone);
+      return rounds.size();
+    };
+    const auto places = static_cast<std::uint32_t>(count(pooling.shape));
+    EXPECT_EQ(rounds_for(0, true), 1U);
+    EXPECT_EQ(rounds_for(places - 1, true), 2U);
+    EXPECT_EQ(rounds_for(places, false), 2U);
+  }
+}
+
 TEST(Threads, APoolWithoutAFunctionIsRefused) {
   const Description d{.shape = {1, 1, 4}, .global = true};
   EXPECT_EQ(Plan::create(d)->run_on({}, Buffers(d).tensors(), 2).message(), "pool.run: null");

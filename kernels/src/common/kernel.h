@@ -32,6 +32,9 @@ struct Strategy {
   bool joins = false;
   Int workspace = 0;  ///< In bytes.
   Slabs slabs;
+  /// Optional, for threads that wait for each other: all call `hope` in place of `compute`, and if
+  /// one returns false, all call `redo`. Neither has an epilogue.
+  TileFunction hope = nullptr, redo = nullptr;
   /// For a kernel that rearranges the data and hands it to another: that one's function and tiles.
   TileFunction inner = nullptr;
   Tiling inner_tiling;

@@ -88,13 +88,19 @@ Status Plan::run_on(const ThreadPool& pool, const Tensors& tensors, int threads,
     state.run_slabs(pool, tensors, threads, workspace.data());
     return {};
   }
-  Status result;
-  std::atomic_flag failed;
-  spread(pool, threads, [&](Part part) {
-    Status status = run_part(tensors, part, workspace.subspan(part.index * state.workspace));
-    if (!status && !failed.test_and_set()) result = std::move(status);
-  });
-  return result;
+  const auto all_succeed = [&](detail::TileFunction instead) {
+    std::atomic_flag failed;
+    spread(pool, threads, [&](Part part) {
+      const detail::Job job =
+          state.first_job(tensors, workspace.data() + part.index * state.workspace);
+      if (!state.compute(job, part, instead)) failed.test_and_set();
+    });
+    return !failed.test();
+  };
+  const detail::Strategy& strategy = state.strategy;
+  if (all_succeed(strategy.hope) || (strategy.redo != nullptr && all_succeed(strategy.redo)))
+    return {};
+  return detail::bad_index();
 }
 
 Status Plan::run_parallel(const Tensors& tensors, int threads,

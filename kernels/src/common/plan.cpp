@@ -159,7 +159,7 @@ int Plan::useful_parts() const {
   return static_cast<int>(std::clamp<Int>(tiles, 1, std::numeric_limits<int>::max()));
 }
 
-bool Plan::State::compute(const detail::Job& whole, Part part) const {
+bool Plan::State::compute(const detail::Job& whole, Part part, detail::TileFunction instead) const {
   const detail::Range share =
       part.count == 1 ? detail::Range{.end = problem.batch * tiles_per_item}
                       : share_of(strategy.tiling, problem.batch, part.index, part.count);
@@ -173,7 +173,7 @@ bool Plan::State::compute(const detail::Job& whole, Part part) const {
       job.tile = detail::joined(job.tile, strategy.tiling.tile(i % tiles_per_item));
     }
     seek(job, whole, n);
-    if (!compute(job)) return false;
+    if (!(instead != nullptr ? instead(job) : compute(job))) return false;
   }
   return true;
 }
@@ -198,9 +198,7 @@ Status Plan::run_part(const Tensors& tensors, Part part, std::span<std::byte> wo
   const detail::Job job = state.first_job(tensors, workspace.data());
   const bool lone = problem.batch * state.tiles_per_item == 1 && part.count == 1;
   if (lone ? state.compute(job) : state.compute(job, part)) return {};
-  return Status::from_literal(
-      StatusCode::invalid_index,
-      "input_indices: an index is outside its item or window, or on a tap that is not real");
+  return detail::bad_index();
 }
 
 }  // namespace neonpool

@@ -24,6 +24,12 @@ inline Status bad_argument(const char* message) {
   return {};
 }
 
+inline Status bad_index() {
+  return Status::from_literal(
+      StatusCode::invalid_index,
+      "input_indices: an index is outside its item or window, or on a tap that is not real");
+}
+
 inline constexpr const char* kWorkspaceTooSmall = "workspace: smaller than workspace_size()";
 inline constexpr const char* kNoMemoryForWorkspace =
     "workspace: none was lent, and there is no memory for one";
@@ -83,9 +89,10 @@ struct Plan::State {
     if (epilogue.any) row->set->finish(job, epilogue);
     return true;
   }
-  /// `whole` has the pointers of the first batch item.
-  [[gnu::noinline, gnu::visibility("hidden")]] bool compute(const detail::Job& whole,
-                                                            Part part) const;
+  /// `whole` has the pointers of the first batch item. `instead` may replace the strategy's
+  /// function.
+  [[gnu::noinline, gnu::visibility("hidden")]] bool compute(
+      const detail::Job& whole, Part part, detail::TileFunction instead = nullptr) const;
   [[gnu::visibility("hidden")]] void run_slabs(const ThreadPool& pool, const Tensors& tensors,
                                                int threads, std::byte* scratch) const;
 };

@@ -56,8 +56,8 @@ double ladder_cost(const Problem& p) {
       picks =
           (std::has_single_bit<u64>(p.channels) || pixel_of(p) == 1 ? 5 : 12) * count / pixel_of(p);
   }
-  const bool divides = p.op != Op::max && has_own_words(p, whole_item(p).tile(0));
-  return (work + (divides ? 20 : 6) * count) / lanes + picks + row_starts +
+  const bool own_words = has_own_words(p, whole_item(p).tile(0));
+  return (work + (own_words ? 20 : 6) * count) / lanes + picks + row_starts +
          kTuning.ladder_setup / real(p.channels);
 }
 

@@ -208,20 +208,33 @@ Tile covered_by(const Problem& p, Tile tile) {
   return tile;
 }
 
-template <class T>
-bool compute(const Job& job) {
+/// Returns whether each index named a tap of its own window.
+bool fill_windows(const Job& job) {
   const Problem p = with_windows(job.problem);
-  const Tile part = covered_by(p, job.tile);
-  if (leaves_gaps(p)) clear_output(job, part);
+  if (leaves_gaps(p)) clear_output(job, covered_by(p, job.tile));
+  const auto unpool = with_bits(p, []<class T>() { return &unpool_box<T>; });
   bool missed = false;
-  for_each_box<4>(job, p, [&](const Box<4>& box) { unpool_box<T>(job, box, missed); });
-  // Kernel indices stay within the tile, where each output is right unless its index is bad or
-  // kNoIndex, whose low bits match no tap. A flat index may name any place.
-  if (p.indices == Indices::kernel)
-    return !missed || scatter_values(job, job.tile, all_of(p, &Axis::extent));
-  if (!missed && !has_strays(job, part)) return true;
+  for_each_box<4>(job, p, [&](const Box<4>& box) { unpool(job, box, missed); });
+  return !missed;
+}
+
+Tile covered_by(const Job& job) { return covered_by(with_windows(job.problem), job.tile); }
+
+bool scatter_all(const Job& job) {
+  const Tile part = covered_by(job);
   clear_output(job, part);
-  return scatter_values(job, all_of(p, &Axis::out), part);
+  return scatter_values(job, all_of(job.problem, &Axis::out), part);
+}
+
+/// Kernel indices stay within the tile, where each output is right unless its index is bad or
+/// kNoIndex, whose low bits match no tap.
+bool compute_from_kernel(const Job& job) {
+  return fill_windows(job) || scatter_values(job, job.tile, all_of(job.problem, &Axis::extent));
+}
+
+/// A flat index may name any place, so a part that runs by itself reads those of all others.
+bool compute_from_flat(const Job& job) {
+  return (fill_windows(job) && !has_strays(job, covered_by(job))) || scatter_all(job);
 }
 
 [[gnu::cold]] bool supports(const Problem& given) {
@@ -239,10 +252,13 @@ bool compute(const Job& job) {
 }
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {
-  const bool flat = p.indices == Indices::flat;
-  return {.compute = with_bits(p, []<class T>() { return &compute<T>; }),
-          .tiling = flat ? slabs(p, &Axis::out) : vector_tiling(p),
-          .joins = flat};
+  if (p.indices == Indices::kernel)
+    return {.compute = compute_from_kernel, .tiling = vector_tiling(p)};
+  return {.compute = compute_from_flat,
+          .tiling = slabs(p, &Axis::out),
+          .joins = true,
+          .hope = fill_windows,
+          .redo = scatter_all};
 }
 
 }  // namespace
