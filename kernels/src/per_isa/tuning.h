@@ -17,7 +17,7 @@ struct Tuning {
   /// Whether loops ask for memory ahead. An Arm core follows their streams by itself.
   bool prefetches = false;
   /// How far ahead they ask: far enough to cover the wait for the next cache level.
-  Int prefetch_steps = 6, prefetch_bytes = 512;
+  Int prefetch_stream_bytes = 2048, prefetch_bytes = 512;
   /// Longer steps meet in few cache sets, where lines asked for early would push each other out.
   Int prefetch_short_step = 256, prefetch_long_steps = 2;
   /// Long windows ask ahead only in a larger layer, and only for planes of which eight stay cached.
@@ -114,6 +114,8 @@ struct Tuning {
   Int lines_least_vectors = 2, lines_short_row = 4;
   /// Where this many windows read each tap, kernels that share their work win.
   Int lines_overlap = 4;
+  /// Whether each turn takes four vectors of 32-bit elements from a line, or one.
+  bool lines_words_in_fours = true;
   /// argmax_lines takes a window of one long line in pieces, so that it need not search it all.
   Int lines_piece_bytes = 256 * kVectorBytes, lines_most_pieces = 32;
 
@@ -181,6 +183,7 @@ inline constexpr Tuning kTuning{
     .prefetches = true,  // x86's own prefetchers stop at each page and lose track of many streams.
     .slide_2x2_pixel_bytes = 256,
     .slide_halving_pixel_bytes = 1023,
+    .lines_words_in_fours = false,
 };
 #elif NEONPOOL_PORTABLE
 // A fallback, which keeps its code small.

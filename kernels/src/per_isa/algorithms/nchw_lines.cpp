@@ -141,7 +141,8 @@ class LineSums {
 
   NEONPOOL_INLINE Partials with_vectors(Partials partials, Four four, Int at, Int vectors) const {
     const Int end = at + vectors * kVectorBytes;
-    if (kLight<R> && vectors >= 4) {
+    constexpr bool kInFours = kLight<R> && (sizeof(T) < 4 || kTuning.lines_words_in_fours);
+    if (kInFours && vectors >= 4) {
       In from[4] = {four.at[0] + at, four.at[1] + at, four.at[2] + at, four.at[3] + at};
       for (Int i = vectors >> 2; i != 0; --i) {
         partials = with_each(partials, [&](int j) {
@@ -155,7 +156,7 @@ class LineSums {
       partials = with_each(partials, [&](int j) { return load_each<T, 1>(four.at[j], at); });
       at += kVectorBytes;
     };
-    if constexpr (kFavoured<R>) {
+    if constexpr (kInFours && kFavoured<R>) {
       if ((vectors & 2) != 0) {
         add_one();
         add_one();

@@ -121,16 +121,16 @@ struct OnePixel : Access {
   }
 };
 
-/// Fetches from a stream that keeps its step, and asks for what lies a few steps on. Loops over
+/// Fetches from a stream that keeps its step, and asks for what lies further on. Loops over
 /// 32-bit elements do little but load, so some of their streams ask for `load_each`.
 /// `each` marks those streams, and changes only the speed.
 template <class From, class R>
 NEONPOOL_INLINE auto fetch_streamed(const From& access, const R& reducer, In& from, Int step,
                                     bool each) {
   using Fetched = decltype(access.fetch(reducer, from, step));
-  const Int ahead =
-      step > kTuning.prefetch_short_step ? kTuning.prefetch_long_steps : kTuning.prefetch_steps;
-  prefetch<Fetched::kCount / kGrowth<R> * kSourceRegisters<R>>(from + ahead * step);
+  const Int ahead = step > kTuning.prefetch_short_step ? kTuning.prefetch_long_steps * step
+                                                       : kTuning.prefetch_stream_bytes;
+  prefetch<Fetched::kCount / kGrowth<R> * kSourceRegisters<R>>(from + ahead);
   if constexpr (sizeof(typename R::T) == 4 &&
                 requires { access.fetch_each(reducer, from, step); }) {
     if (each) return access.fetch_each(reducer, from, step);
