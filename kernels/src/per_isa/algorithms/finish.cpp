@@ -129,7 +129,7 @@ void finish_tile(const Job& job, const Epilogue& epilogue) {
   if (epilogue.clamp) {
     with_type(job.problem.type, [&]<Type kType>() { clamp<kType>(job, epilogue); });
   }
-  if (kBuiltIndices && epilogue.restart_indices) restart_indices(job);
+  if (kBuiltIndices && is_compiled(Op::max) && epilogue.restart_indices) restart_indices(job);
   if (epilogue.fill_empty) {
     with_bits(job.problem, [&]<class Bits>() { fill_empty<Bits>(job, epilogue); });
   }

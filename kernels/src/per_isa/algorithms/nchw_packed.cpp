@@ -82,17 +82,22 @@ void pool_transposed(Job job, int band_axis, Int rows) {
   }
 }
 
-/// T is a unit. The last group overlaps the planes before it, and a lone short one its own.
-template <class T>
-void pool_groups(const Job& job, Range planes) {
+/// The transposes for units of one size.
+struct Units {
+  Int bytes, lanes;
+  void (*pack)(In, Planes, Out), (*unpack)(In, Planes, Out);
+};
+
+/// The last group overlaps the planes before it, and a lone short one its own.
+[[gnu::noinline]] void pool_groups(const Job& job, const Units& units, Range planes) {
   const Problem& p = job.problem;
   const int a = band_axis(p);
   const Range rows = job.tile.spatial[a], read = input_range(p.axes[a], rows);
   if (read.size() <= 0) return;
-  const Int groups = ceil_div(planes.size(), kLanes<T>), size = p.element_bytes;
-  const Int missing = max(kLanes<T> - planes.size(), 0);
+  const Int groups = ceil_div(planes.size(), units.lanes), size = p.element_bytes;
+  const Int missing = max(units.lanes - planes.size(), 0);
   const auto first_plane = [&](Int group) {
-    return min(planes.begin + group * kLanes<T>, planes.end + missing - kLanes<T>);
+    return min(planes.begin + group * units.lanes, planes.end + missing - units.lanes);
   };
   const Int in_row = row_units(p, &Axis::extent), out_row = row_units(p, &Axis::out);
   Problem inner = transposed(p, groups, rows.size());
@@ -115,8 +120,8 @@ void pool_groups(const Job& job, Range planes) {
             indices = outputs + output_band(p, rows.size()) * unit;
 
   for (Int g = 0; g < groups; ++g) {
-    Transpose<T>::pack(job.input + first_plane(g) * in.gap + read.begin * in_row * sizeof(T), in,
-                       inputs + g * group_step(inner.input));
+    units.pack(job.input + first_plane(g) * in.gap + read.begin * in_row * units.bytes, in,
+               inputs + g * group_step(inner.input));
   }
   pool_transposed({.problem = inner,
                    .strategy = job.strategy,
@@ -129,17 +134,18 @@ void pool_groups(const Job& job, Range planes) {
                                       : 0},
                   a, rows.size());
   for (Int g = 0; g < groups; ++g) {
-    Transpose<T>::unpack(outputs + g * group_step(inner.output), out,
-                         job.output + first_plane(g) * out.gap + rows.begin * out_row * sizeof(T));
+    units.unpack(outputs + g * group_step(inner.output), out,
+                 job.output + first_plane(g) * out.gap + rows.begin * out_row * units.bytes);
   }
   if (!kBuiltIndices || p.indices == Indices::none) return;
   const Planes words{.count = out.count,
                      .gap = plane_step(p, p.index) * 4,
                      .pitch = lanes * 4,
-                     .missing = sizeof(T) == 4 ? missing : 0};
+                     .missing = units.bytes == 4 ? missing : 0};
   for (Int c = 0; c < lanes; c += kLanes<u32>) {
-    const Int lane = c % kLanes<T>;
-    const Int plane = first_plane(c / kLanes<T>) + lane - (lane < kLanes<T> / 2 ? 0 : missing);
+    const Int lane = c & (units.lanes - 1);
+    const Int plane =
+        first_plane(c * units.bytes / kVectorBytes) + lane - (lane < units.lanes / 2 ? 0 : missing);
     Transpose<u32>::unpack(indices + c * 4, words,
                            job.output_indices + plane * words.gap + rows.begin * out_row * 4);
   }
@@ -150,8 +156,12 @@ template <class T>
 bool compute(const Job& job) {
   const auto [begin, end] = is_stacked(job.problem) ? job.tile.spatial[0] : job.tile.channels;
   const Int rest = job.problem.indices == Indices::flat ? (end - begin) % kLanes<T> : 0;
-  pool_groups<T>(job, {begin, end - rest});
-  if (rest > 0) pool_groups<T>(job, {end - kLanes<T>, end});
+  const Units units{.bytes = sizeof(T),
+                    .lanes = kLanes<T>,
+                    .pack = Transpose<T>::pack,
+                    .unpack = Transpose<T>::unpack};
+  pool_groups(job, units, {begin, end - rest});
+  if (rest > 0) pool_groups(job, units, {end - kLanes<T>, end});
   return true;
 }
 

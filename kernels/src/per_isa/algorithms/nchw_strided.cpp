@@ -215,11 +215,12 @@ void pool_short_rows(const Job& job, const StridedSweeps& sweeps, const Box<2>& 
   cover(without_blocks(1, sweeps.border), taps, last);
 }
 
-template <auto kPool>
 bool compute(const Job& job) {
+  const bool short_rows = job.problem.axes[2].out < pixel_lanes(job.problem);
+  const auto pool = short_rows ? pool_short_rows : pool_columns;
   const StridedSweeps& sweeps =
       *with_reducer_and_pixel(job.problem, []<class R, int P>() { return &kSweeps<R, P>; });
-  for_each_real_box(job, [&](const Box<2>& box) { kPool(job, sweeps, box); });
+  for_each_real_box(job, [&](const Box<2>& box) { pool(job, sweeps, box); });
   return true;
 }
 
@@ -263,9 +264,7 @@ static_assert(kTuning.strided_most_taps <= kMostListedTaps);
 }
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {
-  const bool short_rows = p.axes[2].out < pixel_lanes(p);
-  return {.compute = short_rows ? compute<pool_short_rows> : compute<pool_columns>,
-          .tiling = vector_tiling(p)};
+  return {.compute = compute, .tiling = vector_tiling(p)};
 }
 
 }  // namespace

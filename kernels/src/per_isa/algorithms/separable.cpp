@@ -26,7 +26,7 @@ struct Passes {
 /// Without channels first, such pixels are rare.
 template <class R, int S>
 constexpr Sweep strided_sweep() {
-  if constexpr (kTuning.unrolls && (S == 2 || is_built(Layout::nchw)) && sizeof(typename R::A) < 8)
+  if constexpr (kTuning.unrolls && is_built(Layout::nchw) && sizeof(typename R::A) < 8)
     return sweep_listed<SecondPass<R>, Strided<S, 1>, Packed<1>>;
   return nullptr;
 }
