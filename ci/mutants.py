@@ -15,7 +15,12 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
 
-SOURCES = ["per_isa/algorithms/*.cpp", "per_isa/loops/*.h", "common/tiling.cpp"]
+SOURCES = [
+    "per_isa/algorithms/*.cpp",
+    "per_isa/algorithms/*_sweeps.h",
+    "per_isa/loops/*.h",
+    "common/tiling.cpp",
+]
 # Each pattern ends where a term goes, in a form that changes nothing while the term is 0.
 PLACES = [
     (r" (<|>=) (?=[a-z])", "{} + "),
@@ -127,7 +132,8 @@ def is_caught(number: int, file: Path) -> bool:
 
 def main(count: int, seed: int) -> int:
     files = sorted(file for pattern in SOURCES for file in Path("kernels/src").glob(pattern))
-    files.remove(Path("kernels/src/per_isa/algorithms/costs.cpp"))  # It decides no result.
+    # The estimates decide no result.
+    files = [file for file in files if file.stem not in {"costs", "cycles", "measures"}]
     originals = {file: file.read_text().splitlines(keepends=True) for file in files}
     candidates = choose(originals, seed)
     subprocess.run(["ci/build", "aarch64", "harness_io"], check=True)

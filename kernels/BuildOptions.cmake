@@ -29,7 +29,7 @@ macro(neonpool_only_with chosen pattern files)
   endif()
 endmacro()
 
-neonpool_only_with("${ops}" "max|avg|l2|indices" "accumulator|costs|long_window|picked|separable|tiny|wide_rows|(argmax|ladder|nchw|nhwc)[a-z0-9_]*")
+neonpool_only_with("${ops}" "max|avg|l2|indices" "accumulator|costs|cycles|long_window|picked|separable|tiny|wide_rows|(argmax|ladder|nchw|nhwc)[a-z0-9_]*")
 neonpool_only_with("${ops}" "max|indices" nhwc_scan)
 neonpool_only_with("${ops}" indices "argmax[a-z_]*")
 neonpool_only_with("${ops}" unpool "unpool_[a-z]*")

@@ -15,6 +15,7 @@ target_include_directories(neonpool_resolve PRIVATE include ${PROJECT_SOURCE_DIR
 # These run at most once for each plan, and mostly build names, error messages and estimates.
 set_source_files_properties(src/common/catalog.cpp src/common/epilogue.cpp src/common/forms.cpp
                             src/common/resolve.cpp src/per_isa/algorithms/costs.cpp
+                            src/per_isa/algorithms/cycles.cpp
                             PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-Os>)
 # Nothing in these throws. As in the kernels, a debugger gets its tables for unwinding from -g.
 set_property(SOURCE src/common/axis.cpp src/common/elements.cpp src/common/epilogue.cpp src/common/forms.cpp

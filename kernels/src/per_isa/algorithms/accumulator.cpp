@@ -11,7 +11,7 @@ struct Accumulate {
   using T = typename R::T;
   using Sums = typename Whole::A;
   static constexpr int kWidth = kLanes<T>, kTotalRegisters = kGrowth<Whole>;
-  static constexpr int kBlock = max(kTuning.accumulators / kGrowth<R>, 1);
+  static constexpr int kBlock = max(kTuning.accumulators / (kIsFallback<R> ? 4 : kGrowth<R>), 1);
 
   /// One tap waits in registers: where loads run ahead the latest, and else the second.
   template <int U>

@@ -1,4 +1,4 @@
-// The inner loops of argmax, which the tiny kernels call too.
+// What argmax lends to other kernels.
 #pragma once
 
 #include "kernels/src/per_isa/loops/labels.h"

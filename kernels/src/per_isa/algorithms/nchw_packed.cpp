@@ -207,10 +207,13 @@ Int least_planes(const Problem& p) {
   const bool light = width.kernel <= kTuning.packed_short_kernel || width.kernel == p.taps();
   if (long_rows && light && width.stride == 1) return false;
   const Int rows = band_rows(p, kTuning.packed_staging_bytes);
-  return rows > 0 &&
-         (rows == height.out ||
-          kTuning.packed_bands_per_window * rows >= input_length(height, 1)) &&
-         (!indexed || packing_indices_pays(p, packing(p).channels));
+  if (rows == 0 ||
+      (rows < height.out && kTuning.packed_bands_per_window * rows < input_length(height, 1)))
+    return false;
+  if constexpr (kBuiltIndices) {
+    if (indexed) return packing_indices_pays(p, packing(p).channels);
+  }
+  return true;
 }
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {

@@ -230,13 +230,9 @@ bool short_rows_pay(const Problem& p) {
     if (axis.adaptive || whole_windows(axis) < axis.out) return false;
   }
   const Int plane = pixels(p, &Axis::out), rows = p.channels * plane / p.axes[2].out;
-  const bool heavy = p.op == Op::l2 || lifts_slowly(p),
-             overlaps = p.axes[2].kernel > p.axes[2].stride;
-  const Int least_sixteenths = (heavy && p.element_bytes < 4 ? 12
-                                : heavy                      ? 8
-                                : growth_of(p) > 1           ? 7
-                                                             : 4) +
-                               (overlaps ? 3 : 0);
+  Int least_sixteenths = growth_of(p) > 1 || p.op == Op::l2 ? 7 : 4;
+  if (lifts_slowly(p)) least_sixteenths = 12;
+  if (p.axes[2].kernel > p.axes[2].stride) least_sixteenths += 3;
   return p.layout == Layout::nchw && 16 * p.axes[2].out >= least_sixteenths * lanes_of(p) &&
          rows >= kTuning.strided_least_short_rows && readable_bytes(p) > 0 &&
          is_gapless(p, p.output, &Axis::out, 1) && (p.channels == 1 || p.output.c == plane);

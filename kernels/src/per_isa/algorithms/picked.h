@@ -6,7 +6,7 @@
 
 namespace neonpool::detail::NEONPOOL_ISA {
 
-/// The pixels in a vector. Below 2, they are not picked.
+/// The pixels that can be picked at once, if any.
 [[gnu::noinline]] inline Int picked_pixels(const Problem& p) {
   const Int pixel = pixel_elements(p), bytes = pixel * p.element_bytes;
   const Int distance = p.axes[2].distance();
@@ -36,7 +36,7 @@ Int last_pickable(const Problem& p, const Box<K>& box) {
   return readable_bytes(p) - 1 + kVectorBytes - kPickedFrom - span_of(box);
 }
 
-/// The same for a box.
+/// The pixels that a box picks at once. Below 2, it takes other loops.
 template <int K>
 [[gnu::noinline]] Int picked_pixels(const Problem& p, const Box<K>& box) {
   const Loop<K>& columns = box.outputs[2];
