@@ -268,16 +268,17 @@ class Argmax {
         };
       };
     } else {
-      return [lanes = walk.lanes, limit](In /*window*/) {
-        return [=](In& tap, Int hop) {
-          if constexpr (kFrom == Spacing::narrow)
-            return lift(load_some_step<T>(tap, hop, lanes, limit));
-          else if constexpr (kFrom == Spacing::lone)
-            return lift(load_one_step<T>(tap, hop));
-          else
-            return fetch(tap, hop);
-        };
+      const Int lanes = walk.lanes;
+      const auto next_tap = [=](In& tap, Int hop) {
+        if constexpr (kFrom == Spacing::narrow) {
+          return lift(load_some_step<T>(tap, hop, lanes, limit));
+        } else if constexpr (kFrom == Spacing::lone) {
+          return lift(load_one_step<T>(tap, hop));
+        } else {
+          return fetch(tap, hop);
+        }
       };
+      return [next_tap](In /*window*/) { return next_tap; };
     }
   }
 
