@@ -52,7 +52,8 @@ TEST_F(Poolbench, TimesEachLibraryAndReports) {
       << printed_;
   for (const char* library : {"neonpool", "planted", "stream"}) {
     EXPECT_GE(row("r.json", library).samples.size(), 2);
-    EXPECT_EQ(row("r.json", library).value, quantile(row("r.json", library).samples, 0.5));
+    // The reader moves a number with few bits by its last one, in case it is a false tie of FP32.
+    EXPECT_DOUBLE_EQ(row("r.json", library).value, quantile(row("r.json", library).samples, 0.5));
   }
   EXPECT_GT(row("r.json", "neonpool").planning, 0);
   EXPECT_EQ(row("r.json", "planted", 1).outcome, Outcome::unsupported);
