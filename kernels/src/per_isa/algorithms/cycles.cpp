@@ -86,7 +86,7 @@ double rows_cycles(const Problem& p) {
          rows_of(p) * (24 + down + along + lone * real(width.out - whole));
 }
 
-double packed_cycles(const Problem& p) {
+[[maybe_unused]] double packed_cycles(const Problem& p) {
   const Axis& width = p.axes[2];
   const double vectors = real(p.channels) / real(lanes_of(p)), growth = real(growth_of(p));
   // At stride 1, neighbouring windows share most of their merges.
@@ -97,7 +97,7 @@ double packed_cycles(const Problem& p) {
          vectors * (2.4 * count_of(p, &Axis::extent) + window * count_of(p, &Axis::out));
 }
 
-double picked_cycles(const Problem& p) {
+[[maybe_unused]] double picked_cycles(const Problem& p) {
   const Int whole = whole_windows(p.axes[2]);
   const double taps = mean_taps(p), growth = real(growth_of(p));
   const double vector =
