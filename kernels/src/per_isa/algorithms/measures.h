@@ -1,9 +1,10 @@
-// What the estimates of cost count in a problem.
+// What predicates and estimates of cost count in a problem.
 #pragma once
 
 #include <algorithm>
 
 #include "kernels/src/per_isa/algorithms/picked.h"
+#include "kernels/src/per_isa/loops/dispatch.h"
 
 namespace neonpool::detail::NEONPOOL_ISA {
 
@@ -13,6 +14,11 @@ inline double pixel_of(const Problem& p) { return real(pixel_elements(p)); }
 
 inline double count_of(const Problem& p, Int Axis::* extent) {
   return real(p.axes[0].*extent) * real(p.axes[1].*extent) * real(p.axes[2].*extent);
+}
+
+/// The most taps that the problem's reducer takes.
+[[gnu::cold]] inline Int capacity_of(const Problem& p) {
+  return with_reducer(p, []<class R>() { return R::kCapacity; });
 }
 
 /// The real taps of an axis's windows in the mean. At a border they grow from the outermost

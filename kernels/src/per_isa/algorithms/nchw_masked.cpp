@@ -3,6 +3,7 @@
 // each. A run spends nothing on borders, and no call on any window.
 #include "kernels/src/per_isa/algorithms/argmax.h"
 #include "kernels/src/per_isa/algorithms/costs.h"
+#include "kernels/src/per_isa/algorithms/measures.h"
 #include "kernels/src/per_isa/algorithms/table.h"
 #include "kernels/src/per_isa/loops/adapters.h"
 #include "kernels/src/per_isa/loops/dispatch.h"

@@ -2,6 +2,7 @@
 // whole row of pixels as one line of lanes, so it is as fast for one channel as for many. The
 // second merges along the buffer's rows, where reading too far is harmless. A window of k by k taps
 // costs 2k merges.
+#include "kernels/src/per_isa/algorithms/measures.h"
 #include "kernels/src/per_isa/algorithms/table.h"
 #include "kernels/src/per_isa/loops/dispatch.h"
 #include "kernels/src/per_isa/loops/picking.h"

@@ -81,11 +81,6 @@ auto with_reducer(const Problem& p, F f) {
   });
 }
 
-/// The most taps that the problem's reducer takes.
-[[gnu::cold]] inline Int capacity_of(const Problem& p) {
-  return with_reducer(p, []<class R>() { return R::kCapacity; });
-}
-
 /// Returns `f.operator()<R, Whole>()`: Whole is R if the taps fit it, and Total<R> otherwise.
 template <class F>
 auto with_reducers(const Problem& p, Int taps, F f) {
