@@ -67,6 +67,8 @@ struct Tuning {
   /// The taps in one pass when each is several blocks wide, so that the next pass over the same
   /// memory finds it in the level-1 cache.
   Int fold_taps_per_pass = 32;
+  /// Windows share the calls that fold and finish them, until a tap of each makes so many bytes.
+  Int fold_batch_bytes = 1024;
 
   /// nhwc_scan: below this many taps, or outputs, the two passes cost more than they save.
   Int scan_least_taps = 16, scan_least_outputs = 4;

@@ -93,9 +93,11 @@ struct Accumulate {
     }
   }
 
-  NEONPOOL_FLATTEN static void merge(Out into, In from, Int bytes) {
-    for (Int at = 0; at < bytes; at += kVectorBytes)
-      store(into + at, Whole::merge(load<Sums, 1>(into + at), load<Sums, 1>(from + at)));
+  NEONPOOL_FLATTEN static void merge(Out to, In first, In second, Int bytes, Int count) {
+    for (; count > 0; --count, to += bytes, first += 2 * bytes, second += 2 * bytes) {
+      for (Int at = 0; at < bytes; at += kVectorBytes)
+        store(to + at, Whole::merge(load<Sums, 1>(first + at), load<Sums, 1>(second + at)));
+    }
   }
 
   NEONPOOL_FLATTEN static void finish(const Scaling& s, In totals, Out output, Int lanes,

@@ -30,8 +30,9 @@ struct AccumulatorSteps {
   void (*add)(const Scaling&, const TapStream&, Out to, Pass);
   /// Null if the partials hold the whole window.
   void (*flush)(In partials, Out totals, Int vectors, bool fresh);
-  /// Merges so many bytes of totals into others.
-  void (*merge)(Out into, In from, Int bytes);
+  /// Merges so many bytes of totals with others, for `count` pairs that lie twice as far apart as
+  /// their results. It reads and writes whole vectors.
+  void (*merge)(Out to, In first, In second, Int bytes, Int count);
   /// Once folded in halves, the totals lie lane for lane as the outputs do.
   void (*finish)(const Scaling&, In totals, Out output, Int lanes, bool folded);
   void (*fill_neutral)(const Scaling&, Out elements, Int vectors);

@@ -12,22 +12,21 @@ Int total_bytes(const AccumulatorSteps& steps, Int lanes) {
   return vectors(steps, lanes) * steps.lanes * steps.total_bytes;
 }
 
-/// The sums of one window for `lanes` lanes, in a workspace.
+/// The sums of a call's windows, in two buffers of a workspace.
 class Accumulator {
  public:
+  /// One spare vector lets `totals` read whole registers.
   static Int bytes(const AccumulatorSteps& steps, Int lanes) {
-    // One spare vector lets `totals` read whole registers.
-    return (vectors(steps, lanes) + 1) * steps.lanes * (steps.partial_bytes + steps.total_bytes);
+    return 2 * total_bytes(steps, lanes + steps.lanes);
   }
 
-  Accumulator(const AccumulatorSteps& steps, const Scaling& scaling, Int lanes, Out workspace)
+  Accumulator(const AccumulatorSteps& steps, const Scaling& scaling, const LongWindow& window,
+              Out workspace)
       : steps_(steps),
         scaling_(scaling),
-        lanes_(lanes),
+        window_(window),
         partials_(workspace),
-        totals_(steps.flush == nullptr
-                    ? workspace
-                    : workspace + vectors(steps, lanes) * steps.lanes * steps.partial_bytes) {}
+        totals_(workspace + bytes(steps, window.count * window.taps.lanes) / 2) {}
 
   /// Adds the taps, at most `group` of them in one pass over the lanes.
   void add(TapStream taps, Int group) {
@@ -44,36 +43,41 @@ class Accumulator {
       TapStream pass = taps;
       for (Int left = count; left > 0; left -= pass.count, pass.first += pass.count * pass.step) {
         pass.count = min(next(left, group), steps_.capacity);
-        add_pass(pass);
+        add_pass(pass, window_.gap);
       }
     }
   }
 
-  void add_pass(const TapStream& taps) {
+  void add_pass(TapStream taps, Int gap) {
     if (taps.count * taps.rows > steps_.capacity - held_) flush();
-    steps_.add(scaling_, taps, partials_, held_ == 0 ? Pass::first : Pass::further);
+    const Pass pass = held_ == 0 ? Pass::first : Pass::further;
     held_ += taps.count * taps.rows;
+    for (Int i = 0; i < window_.count; ++i, taps.first += gap)
+      steps_.add(scaling_, taps, partials_ + i * taps.lanes * steps_.partial_bytes, pass);
   }
 
-  /// Lanes that lie a multiple of `outputs` apart belong to one window; their number is a power of
-  /// two.
-  Out totals(Int outputs) {
-    if (steps_.flush != nullptr) flush();
-    for (Int half = lanes_ / 2; half >= outputs; half /= 2)
-      steps_.merge(totals_, totals_ + half * steps_.total_bytes, half * steps_.total_bytes);
+  /// Folds the lanes of each window in halves, until they are its outputs.
+  Out totals() {
+    steps_.flush != nullptr ? flush() : std::swap(partials_, totals_);
+    for (Int half = window_.taps.lanes / 2; half >= window_.outputs; half /= 2) {
+      const Int bytes = half * steps_.total_bytes;
+      steps_.merge(partials_, totals_, totals_ + bytes, bytes, window_.count);
+      std::swap(partials_, totals_);
+    }
     return totals_;
   }
 
  private:
   void flush() {
-    steps_.flush(partials_, totals_, vectors(steps_, lanes_), !flushed_);
+    steps_.flush(partials_, totals_, vectors(steps_, window_.count * window_.taps.lanes),
+                 !flushed_);
     flushed_ = true;
     held_ = 0;
   }
 
   const AccumulatorSteps& steps_;
   const Scaling& scaling_;
-  Int lanes_;
+  const LongWindow& window_;
   Out partials_, totals_;
   Int held_ = 0;
   bool flushed_ = false;
@@ -85,12 +89,12 @@ class Accumulator {
   TapStream taps = window.taps;
   taps.first += slab.begin * taps.step;
   taps.count = slab.size();
-  Accumulator sums(steps, scaling, taps.lanes, workspace);
+  Accumulator sums(steps, scaling, window, workspace);
   for (Int z = 0; z < window.planes; ++z, taps.first += window.plane_step)
     sums.add(taps, window.group);
   if (window.last != nullptr && slab.end == window.taps.count)
-    sums.add_pass({.first = window.last, .lanes = taps.lanes, .count = 1});
-  return sums.totals(window.outputs);
+    sums.add_pass({.first = window.last, .lanes = taps.lanes, .count = 1}, taps.step);
+  return sums.totals();
 }
 
 }  // namespace
@@ -103,7 +107,8 @@ void pool_long_window(const Job& job, const AccumulatorSteps& steps, const Scali
         return sum_slab(steps, scaling, window, slab, workspace + skipped);
       });
   if (totals == nullptr) return;
-  steps.finish(scaling, totals, output, window.outputs, window.outputs < window.taps.lanes);
+  steps.finish(scaling, totals, output, window.count * window.outputs,
+               window.outputs < window.taps.lanes);
 }
 
 [[gnu::cold]] void reserve_for_long_windows(const Problem& p, Int lanes, Strategy& strategy) {

@@ -80,19 +80,23 @@ NEONPOOL_INLINE bool for_each_listed(const Strategy& strategy, F visit) {
   return true;
 }
 
-/// Every lane gets the merge of the window's taps.
-template <class R>
+/// Every lane gets the merge of the window's taps, as a partial result of Whole.
+template <class Whole, class R>
 NEONPOOL_INLINE auto merge_taps(const R& reducer, const Listed& window, In plane) {
   using T = typename R::T;
   const auto fetch = [&](const Piece& piece) {
-    return collapse<R>(
-        reducer.lift(select(load<Signed<sizeof(T)>, 1>(piece.mask),
-                            load<T, 1>(plane + piece.offset), splat<T>(reducer.neutral()))));
+    auto taps = select(load<Signed<sizeof(T)>, 1>(piece.mask), load<T, 1>(plane + piece.offset),
+                       splat<T>(reducer.neutral()));
+    if constexpr (std::is_same_v<R, Whole>) {
+      return collapse<R>(reducer.lift(taps));
+    } else {
+      return widen_pairs(as<s16>(widen_pairs(taps)));
+    }
   };
   const Piece* piece = window.begin();
   auto merged = fetch(*piece);
-  while (++piece != window.end()) merged = R::merge(merged, fetch(*piece));
-  return merge_lanes<R>(merged);
+  while (++piece != window.end()) merged = Whole::merge(merged, fetch(*piece));
+  return merge_lanes<Whole>(merged);
 }
 
 template <class R>
@@ -102,11 +106,12 @@ NEONPOOL_FLATTEN bool compute(const Job& job) {
                        .step = in_out(p.input.c, p.output.c) * sizeof(typename R::T)};
   return for_each_listed(
       job.strategy, [=, input = job.input, output = job.output](const Listed& window) {
-        FewLanes<R> reducer(window.scaling);
+        R reducer(window.scaling);
+        FewLanes<Subtotal<R>> whole(window.scaling);
         Offsets<2> at = in_out(0, window.output);
         for (Int c = planes.count; c > 0; --c, at = at + planes.step) {
           store_one(output + at[kSmall],
-                    reducer.finish(merge_taps<R>(reducer, window, input + at[kLarge])));
+                    whole.finish(merge_taps<Subtotal<R>>(reducer, window, input + at[kLarge])));
         }
         return true;
       });
@@ -118,7 +123,7 @@ NEONPOOL_INLINE bool pool_indexed(const Job& job, const Listed& window, Int chan
   using T = typename R::T;
   const Problem& p = job.problem;
   const In plane = job.input + channel * p.input.c * sizeof(T);
-  Vecs<T, 1> best = R::finish(merge_taps(R(window.scaling), window, plane));
+  Vecs<T, 1> best = R::finish(merge_taps<R>(R(window.scaling), window, plane));
   if (R::is_nan(best).v[0][0] != 0) return false;
   for (const Piece& piece : window) {
     auto found =
@@ -149,8 +154,9 @@ NEONPOOL_FLATTEN bool compute_indexed(const Job& job) {
                         min(p.axes[1].kernel, p.axes[1].extent) *
                         min(p.axes[2].kernel, p.axes[2].extent);
   return p.layout == Layout::nchw && !p.needs_totals && p.taps() <= kByteDivisor &&
-         real_taps <= capacity_of(p) && p.axes[2].dilation == 1 &&
-         is_gapless(p, p.input, &Axis::extent, 1) && pixels(p) >= lanes_of(p) && masks_pay(p);
+         real_taps <= with_reducer(p, []<class R>() { return Subtotal<R>::kCapacity; }) &&
+         p.axes[2].dilation == 1 && is_gapless(p, p.input, &Axis::extent, 1) &&
+         pixels(p) >= lanes_of(p) && masks_pay(p);
 }
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {

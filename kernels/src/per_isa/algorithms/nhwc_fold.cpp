@@ -27,6 +27,11 @@ Int tap_lanes(const Problem& p) {
   return lanes;
 }
 
+/// The most windows that go through each step together, if a tap has so many bytes.
+Int windows_at_once(const Problem& p, Int step) {
+  return min(pixels(p, &Axis::out), max(kTuning.fold_batch_bytes / step, 1));
+}
+
 bool compute(const Job& job) {
   const Problem& p = job.problem;
   const AccumulatorSteps& steps = accumulator_steps(p);
@@ -36,18 +41,29 @@ bool compute(const Job& job) {
     const Scaling scale = scaling(p, box.real_taps(), box.divisor());
     const Int bytes = box.real_taps() * pixel * p.element_bytes, whole = bytes / step,
               rest = bytes - whole * step;
-    if (rest > 0) steps.fill_neutral(scale, job.workspace, step / kVectorBytes);
-    Nest<2> planes = along_channels(box);
-    planes.lanes.count /= pixel;
-    for_each_output(planes, [&](Offsets<2> at) {
-      const In input = job.input + at[kLarge];
-      if (rest > 0) std::memcpy(job.workspace, input + bytes - rest, rest);
-      pool_long_window(job, steps, scale,
-                       {.taps = {.first = input, .lanes = lanes, .count = whole, .step = step},
-                        .outputs = pixel,
-                        .group = group,
-                        .last = rest > 0 ? job.workspace : nullptr},
-                       job.workspace + step, job.output + at[kSmall]);
+    Nest<2> nest = along_channels(box);
+    nest.lanes.count /= pixel;
+    Loop<2> windows;
+    for (Loop<2>& loop : nest.loops) {
+      if (loop.step[kSmall] == windows.count * pixel * p.element_bytes) windows.absorb(loop);
+    }
+    const Int most = min(windows.count, windows_at_once(p, step));
+    if (rest > 0) steps.fill_neutral(scale, job.workspace, most * step / kVectorBytes);
+    LongWindow window{.taps = {.lanes = lanes, .count = whole, .step = step},
+                      .outputs = pixel,
+                      .group = group,
+                      .gap = windows.step[kLarge],
+                      .last = rest > 0 ? job.workspace : nullptr};
+    for_each_output(nest, [&](Offsets<2> at) {
+      for (Int left = windows.count; left > 0; left -= most, at = at + windows.step * most) {
+        window.taps.first = job.input + at[kLarge];
+        window.count = min(left, most);
+        for (Int i = 0; rest > 0 && i < window.count; ++i)
+          std::memcpy(job.workspace + i * step, window.taps.first + i * window.gap + bytes - rest,
+                      rest);
+        pool_long_window(job, steps, scale, window, job.workspace + most * step,
+                         job.output + at[kSmall]);
+      }
     });
   });
   return true;
@@ -87,11 +103,12 @@ bool has_long_runs(const Problem& p) {
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {
   const Int lanes = tap_lanes(p), pixel = pixel_elements(p);
+  const Int all_lanes = lanes * windows_at_once(p, lanes * p.element_bytes);
   Strategy strategy{.compute = compute,
                     .tiling = default_tiling(p, pixel),
-                    .workspace = lanes * p.element_bytes,
+                    .workspace = all_lanes * p.element_bytes,
                     .slabs = plan_slabs(p, pixel, 1, pixels(p) / (lanes / pixel))};
-  reserve_for_long_windows(p, lanes, strategy);
+  reserve_for_long_windows(p, all_lanes, strategy);
   return strategy;
 }
 

@@ -156,6 +156,7 @@ class TilePasses {
       return cover(passes_.down, taps, Nest<2>{.lanes = lanes, .loops = {pixels, rows}});
     }
     // Each store spills into the pixels after it, which are written later.
+    taps.readable = max(readable_bytes(p_) - (taps.input - job_.input), 0);
     passes_.down_short({.inner = pixels, .middle = rows, .lanes = lanes.count}, taps);
   }
 

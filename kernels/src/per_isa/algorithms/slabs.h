@@ -56,7 +56,7 @@ NEONPOOL_INLINE Out sum_slabs(const Job& job, Int taps, Int bytes, F sum) {
   };
   const Out totals = results(0);
   const auto merge = accumulator_steps(job.problem).merge;
-  for (Int slab = 1; slab < cut.pieces; ++slab) merge(totals, results(slab), bytes);
+  for (Int slab = 1; slab < cut.pieces; ++slab) merge(totals, totals, results(slab), bytes, 1);
   return totals;
 }
 

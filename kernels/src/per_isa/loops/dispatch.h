@@ -81,12 +81,14 @@ auto with_reducer(const Problem& p, F f) {
   });
 }
 
-/// Returns `f.operator()<R, Whole>()`: Whole is R if the taps fit it, and Total<R> otherwise.
+/// Returns `f.operator()<R, Whole>()`: Whole is the first of R and its totals that the taps fit.
 template <class F>
 auto with_reducers(const Problem& p, Int taps, F f) {
   return with_reducer(p, [&]<class R>() {
-    return taps <= R::kCapacity && !p.needs_totals ? f.template operator()<R, R>()
-                                                   : f.template operator()<R, Total<R>>();
+    if (taps > Subtotal<R>::kCapacity || p.needs_totals)
+      return f.template operator()<R, Total<R>>();
+    return taps <= R::kCapacity ? f.template operator()<R, R>()
+                                : f.template operator()<R, Subtotal<R>>();
   });
 }
 

@@ -205,11 +205,17 @@ NEONPOOL_INLINE Vecs<A, N / 2> merge_pairs(Vecs<A, N> x) {
   }
 }
 
-/// The same for elements.
+/// Sums each pair of neighbouring integers, in a lane of twice the width.
+template <class T, int N>
+NEONPOOL_INLINE Vecs<Wider<T>, N> widen_pairs(Vecs<T, N> x) {
+  return make<Wider<T>, N>([&](int i) { return native::widen_pairs<T>(x.v[i]); });
+}
+
+/// `merge_pairs` for elements.
 template <class R, class T, int N>
 NEONPOOL_INLINE auto lift_pairs(const R& reducer, Vecs<T, N> x) {
   if constexpr (R::kOp == Op::avg && is_quantized(R::kElements)) {
-    return make<Wider<T>, N>([&](int i) { return native::widen_pairs<T>(x.v[i]); });
+    return widen_pairs(x);
   } else {
     return merge_pairs<R>(reducer.lift(x));
   }

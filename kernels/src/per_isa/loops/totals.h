@@ -28,6 +28,39 @@ template <class T, Op kOp>
   }));
 }
 
+/// CodeMean of bytes for windows that floats still divide exactly: 32-bit sums.
+template <class R>
+class ByteTotal : public Sum {
+ public:
+  using T = typename R::T;
+  using A = s32;
+  static constexpr Op kOp = Op::avg;
+  static constexpr Int kCapacity = kByteDivisor;
+
+  NEONPOOL_INLINE explicit ByteTotal(const Scaling& s)
+      : before_(splat<s32>(s.before)),
+        after_(splat<s32>(s.after)),
+        factor_(splat<float>(s.factor)),
+        snap_(splat<float>(s.snap)) {}
+
+  template <int N>
+  NEONPOOL_INLINE static auto promote(Vecs<typename R::A, N> partial) {
+    return widen<s32>(partial);
+  }
+  template <int N>
+  NEONPOOL_INLINE static auto lift(Vecs<T, N> x) {
+    return promote(R::lift(x));
+  }
+  template <int N>
+  NEONPOOL_INLINE Vecs<T, N / 4> finish(Vecs<s32, N> sum) const {
+    return divide_in_floats<T>(to_float(sum - before_), factor_, snap_, after_);
+  }
+
+ private:
+  Vecs<s32, 1> before_, after_;
+  Vecs<float, 1> factor_, snap_;
+};
+
 /// CodeMean or CodeNorm for windows of any size: 64-bit sums, divided in doubles.
 template <class R>
 class CodeTotal : public Sum {
@@ -101,7 +134,13 @@ using Total =
     std::conditional_t<R::kCapacity == kUnbounded, R,
                        std::conditional_t<is_quantized(R::kElements), CodeTotal<R>, FloatTotal<R>>>;
 
-/// Partial results of R, as those of the reducer To, which is R or Total<R>.
+/// What takes over where R's capacity ends, if there is a step before Total<R>. R otherwise.
+template <class R>
+using Subtotal =
+    std::conditional_t<kTuning.unrolls && R::kOp == Op::avg && sizeof(typename R::T) == 1,
+                       ByteTotal<R>, R>;
+
+/// Partial results of R, as those of the reducer To, which is R or one of its totals.
 template <class To, class A, int N>
 NEONPOOL_INLINE auto promote(Vecs<A, N> partial) {
   if constexpr (std::is_same_v<typename To::A, A>) {

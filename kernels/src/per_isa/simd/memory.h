@@ -207,6 +207,11 @@ NEONPOOL_INLINE Vecs<E, 1> load_short(In from, Int bytes) {
   return load<E, 1>(buffer);
 }
 
+/// One copy for each file. GCC then knows which registers it spares, and a loop keeps its own.
+[[gnu::noinline, maybe_unused]] static Vec<u8> load_short_rarely(In from, Int bytes) {
+  return load_short<u8>(from, bytes).v[0];
+}
+
 /// The same for the first `lanes`. From below `whole_before` it reads a whole register, which is
 /// faster.
 template <class E>
@@ -214,7 +219,7 @@ NEONPOOL_INLINE Vecs<E, 1> load_some_step(In& from, Int step, Int lanes, In whol
   if (from < whole_before) [[likely]] {
     return load_step<E, 1>(from, step);
   }
-  return load_short<E>(std::exchange(from, from + step), lanes * sizeof(E));
+  return {{Vec<E>(load_short_rarely(std::exchange(from, from + step), lanes * sizeof(E)))}};
 }
 
 /// Whole registers, or the first `lanes` of a single one.
