@@ -62,8 +62,6 @@ struct Tuning {
   Int fold_short_taps = 12, fold_short_totalled_taps = 40;
   /// Narrow sums of a whole period are slow to move to 64 bits, which so many taps repay.
   Int fold_totalled_taps = 768;
-  /// Where a line has several windows, each must bring so many new pixels to repay its folding.
-  Int fold_run_pixels = 192;
   /// The taps in one pass when each is several blocks wide, so that the next pass over the same
   /// memory finds it in the level-1 cache.
   Int fold_taps_per_pass = 32;
@@ -149,14 +147,14 @@ struct Tuning {
   Int packed_many_lanes = 8;
   /// With channels last, a window and a stride longer than this leave few pixels to pool singly.
   Int packed_window_bytes = 24;
+  /// Its rivals work along short rows, where their estimates are often low by this much.
+  double packed_doubt = 1.375;
 
   /// ladder: its three buffers stay in the level-2 cache.
   Int ladder_buffer_bytes = 96 << 10;
   /// From this many taps on, a scan is faster than rungs. One that must transpose needs more
   /// than a vector of taps and so many.
   Int ladder_scan_taps = 5, ladder_transposed_taps = 8;
-  /// About the instructions that it takes to start a tile, and that others take to start a box.
-  double ladder_setup = 2000, box_setup = 350;
 
   /// nhwc_separable and rows: the buffer stays in the level-1 cache, unless one window's row is
   /// longer.
@@ -165,6 +163,8 @@ struct Tuning {
   Int separable_pixel_bytes = 256;
   /// Fewer windows side by side share too little of the first pass.
   Int separable_least_columns = 4;
+  /// Fewer pixels in a vector do not repay their picking in the second pass.
+  Int separable_least_picked = 3;
   /// See `has_tall_windows`.
   Int tall_least_rows = 8;
 };

@@ -219,7 +219,7 @@ bool compute(const Job& job) { return pool_indexed_slabs(job, pool_boxes); }
   if (p.layout == Layout::nchw && has_long_lines(p)) return true;
   const bool follow =
       p.layout == Layout::nchw || (p.channels < lanes_of(p) && p.input.spatial[2] == p.channels);
-  return follow && p.axes[2].dilation == 1 && indexed_lines_pay(p);
+  return follow && p.axes[2].dilation == 1 && is_cheapest(p, kArgmaxLines);
 }
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {

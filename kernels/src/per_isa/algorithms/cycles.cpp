@@ -1,53 +1,226 @@
-// The estimates of costs.h that are cycles of a whole item on Neoverse N1, fitted to those of
-// `ci/cliffs`.
+// Each estimate counts what its kernel does. The prices are least squares of the relative error, on
+// the modelled cycles of some 3,000 shapes like those of `ci/cliffs`. Nine in ten are within a
+// third.
+#include "kernels/src/per_isa/algorithms/cycles.h"
+
 #include <cmath>
 
-#include "kernels/src/per_isa/algorithms/costs.h"
-#include "kernels/src/per_isa/algorithms/ladder_ends.h"
+#include "kernels/src/per_isa/algorithms/ladder_scan.h"
 #include "kernels/src/per_isa/algorithms/measures.h"
+#include "kernels/src/per_isa/algorithms/spilling.h"
+#include "kernels/src/per_isa/loops/labels.h"
+#include "kernels/src/per_isa/loops/max_scan.h"
 
 namespace neonpool::detail::NEONPOOL_ISA {
 namespace {
 
-[[maybe_unused]] constexpr double kInstructionsPerCycle = 2.6;
-
-double rows_of(const Problem& p) {
-  return real(p.channels) / pixel_of(p) * real(p.axes[0].out) * real(p.axes[1].out);
-}
-
-/// What a register of partial results costs to finish.
-double finish_of(const Problem& p) { return p.op == Op::max ? 0 : p.op == Op::avg ? 1.5 : 4; }
-
-double script_cost(const Problem& p, const ScriptWork& work) {
-  const auto of = [](Turns turns, double each, double tap) {
-    return each * real(turns.count) + tap * real(turns.taps);
-  };
-  if (is_indexed(p)) {
-    return 70 + 90 * real(work.calls) + of(work.whole, 6, 2.4) + of(work.part, 17, 2.4) +
-           of(work.lone, 6, 2.4);
+/// What most estimates need. Inputs and outputs are those of one channel.
+struct Counts {
+  [[gnu::noinline]] explicit Counts(const Problem& p)
+      : channels(real(p.channels)),
+        pixel(real(pixel_elements(p))),
+        lanes(real(lanes_of(p))),
+        growth(real(growth_of(p))),
+        lift(lifts_slowly(p) ? 1 : 0),
+        finish(p.op == Op::max   ? 0
+               : p.op == Op::avg ? 1.5
+                                 : 4) {
+    for (const Axis& axis : p.axes) {
+      inputs *= real(axis.extent);
+      outputs *= real(axis.out);
+      taps *= mean_taps(axis);
+      boxes *= boxes_along(axis);
+    }
+    const Axis& width = p.axes[2];
+    columns = real(width.out);
+    alike = real(!width.adaptive ? whole_windows(width) : width.period == 1 ? width.out : 0);
+    along = mean_taps(width);
+    rows = channels / pixel * outputs / columns;
   }
-  const double lift = lifts_slowly(p) ? 1.5 : 1;
-  const double finish = finish_of(p) * real(growth_of(p)), tap = 0.8 * lift * real(growth_of(p));
-  return 70 + 45 * real(work.calls) + of(work.whole, finish, tap) +
-         of(work.part, finish + 7, std::max(tap + 0.7, 2.2)) +
-         of(work.lone, finish_of(p) + 2, 1.8 * lift);
-}
 
-/// What a kernel spends on each of these.
-struct Prices {
-  double call, box, row, input_vector, merge;
-  Int most_taps = kUnbounded;  ///< Larger windows cost it no more merges.
-  double least_outputs = 0;    ///< A box of fewer costs as much.
+  double vectors(double elements) const { return std::ceil(elements / lanes); }
+
+  double channels, pixel, lanes, growth;
+  double lift;    ///< 1 where that is slow.
+  double finish;  ///< Of a register of partial results.
+  double inputs = 1, outputs = 1, taps = 1, boxes = 1;
+  double rows, columns;  ///< Of the output.
+  double alike;          ///< The windows of a row that follow one another in long series.
+  double along;          ///< The taps along a row.
 };
 
-Prices prices_of(const Problem& p, const Kernel* kernel) {
-  const bool indexed = is_indexed(p);
-  if (kernel == &kLadder) return {1800, 10, 20, 7.3, indexed ? 1.5 : 0.45, 16};
-  if (kernel == &kNhwcFold) return {300, 0, 350, 0, 1.2};
+/// Sums of more bytes than fit 16 bits take twice the registers.
+double growth_of_totals(const Problem& p, const Counts& n) {
+  return p.op == Op::avg && p.element_bytes == 1 && p.taps() > kShortSumTaps ? 4 : n.growth;
+}
+
+double ladder_cycles(const Problem& p, const Counts& n) {
+  const double lanes = real(kVectorBytes / ladder_steps(p).partial_bytes);
+  double count = n.channels * n.inputs, position = n.pixel * n.inputs;
+  double sum = 1400 + 3 * count / lanes;
+  if (is_indexed(p) || n.alike < n.columns) sum += 9 * count / real(p.axes[2].extent) / n.pixel;
+  for (int a = 0; a < 3; count *= real(p.axes[a++].out)) {
+    const Axis& axis = p.axes[a];
+    count /= real(axis.extent);
+    position /= real(axis.extent);
+    if (a < first_axis(p)) continue;
+    const Scanning scan = scanning(p, a);
+    const double out = real(axis.out), taps = real(axis.kernel) + 2;
+    const double reach = count * real(reach_length(axis, axis.out, scan != Scanning::none)) / lanes;
+    const double rungs = axis.kernel <= kMostTapsInAPass ? 0 : axis.kernel < 32 ? 1 : 2;
+    const double run = axis.adaptive || axis.stride > 1 ? position : position * out;
+    if (scan != Scanning::none) {
+      sum += reach * (scan == Scanning::straight ? 2.5 : 9);
+    } else if (run < lanes + (axis.adaptive && rungs == 0 ? 1 : 0)) {
+      sum += reach * (5 * rungs + (axis.adaptive ? 1.25 : 0.625) * std::fmin(taps, 8)) +
+             2 * count / position * out;
+    } else {
+      const double vectors = count * out / run * std::ceil(run / lanes);
+      sum += std::fmin(0.75 * taps * vectors, 5 * (reach * rungs + vectors) + reach) +
+             (axis.adaptive ? 192 * out : 0);
+    }
+  }
+  if (has_own_words(p, whole_item(p).tile(0))) sum += 3 * count;
+  return sum + count / lanes * ((is_indexed(p) ? 6.5 : 3.25) + 2 * n.finish);
+}
+
+double rows_cycles(const Problem& p, const Counts& n) {
+  const auto& [depth, height, width] = p.axes;
+  const double growth = growth_of_totals(p, n), read = n.vectors(real(width.extent) * n.pixel);
+  const double down = n.taps / n.along * (1.25 + growth * ((growth > 1 ? 0.75 : 0) + n.lift / 4));
+  // The windows that share no vector take one each.
+  const double together = width.distance() <= (n.pixel == 1 ? 4 : 1)
+                              ? std::fmax(n.lanes / n.pixel, 1)
+                              : real(picked_partials(p));
+  const double shared = together > 0 ? n.alike : 0;
+  const double along = std::ceil(shared / std::fmax(together, 1)) * growth *
+                       ((width.distance() > 1 ? 2 : 1) * n.along + n.finish);
+  const double registers = growth > 2 && n.pixel * growth <= n.lanes ? 1 : growth;
+  // The rows that lie along one loop and fit the buffer share a call for each series.
+  const double boxes = n.boxes / boxes_along(width);
+  const double longest =
+      std::fmax(real(height.out) / boxes_along(height),
+                std::fmax(real(depth.out) / boxes_along(depth), n.channels / n.pixel));
+  const double held = std::fmax(kTuning.separable_buffer_bytes / kVectorBytes / (read * growth), 1);
+  const double series = width.period > 1 ? n.columns : boxes_along(width);
+  return 640 * boxes + 192 * series * std::fmax(n.rows / longest, boxes + (n.rows - 1) / held) +
+         n.rows * (18 + read * (down + 1.25 * growth) + along +
+                   (n.columns - shared) * registers * (n.along + n.finish));
+}
+
+double direct_cycles(const Problem& p, const Counts& n) {
+  const bool small = n.pixel < n.lanes, spills = small && has_spilling_pixels(p) && n.alike > 2;
+  const double registers = n.pixel * n.growth <= n.lanes ? 1 : n.growth;
+  const double tap = (small && !spills ? 2.25 : 1) + registers * (0.125 + 1.25 * n.lift);
+  return 176 + (spills ? 768 : 384) * n.boxes +
+         n.outputs * n.vectors(n.channels) * (n.taps * tap + registers * n.finish);
+}
+
+/// The merges of a window that go down its columns and then along its row.
+double two_passes(const Problem& p, const Counts& n) {
+  return n.taps / n.along * real(p.axes[2].extent) / n.columns + n.along;
+}
+
+[[maybe_unused]] double packed_cycles(const Problem& p, const Counts& n) {
+  const double planes = p.layout == Layout::nhwc ? real(p.axes[0].out) : 1;
+  const double least = has_pixel_lanes(p) ? 1 : n.pixel;
+  const double vectors = std::fmax(planes * n.channels / n.lanes, least) / planes;
+  const double tiles = planes * n.channels / real(packing(p).channels);
+  // A plane that fills no square of the transpose goes through a buffer.
+  const auto transposed = [&](double pixels, double each) {
+    return pixels * each + (pixels * n.pixel < n.lanes ? 1.75 * n.lanes / n.pixel : 0);
+  };
+  const double moves =
+      64 + transposed(n.inputs, p.element_bytes == 1 ? 2.5 : 1.75) + transposed(n.outputs, 3.5);
+  double boxes = n.boxes, pooling = 0;
+  if (is_indexed(p)) {
+    boxes *= 2;
+    pooling = n.outputs * (2.625 * n.taps + 25 / real(p.element_bytes));
+  } else if (p.op == Op::max && has_scannable_windows(p) &&
+             n.outputs >= kTuning.scan_least_outputs) {
+    boxes = 1;
+    pooling = 6 * n.inputs;
+  } else {
+    const bool separable = !p.axes[2].adaptive && n.columns >= kTuning.separable_least_columns;
+    const double taps = separable ? std::fmin(n.taps, 1.5 * two_passes(p, n)) : n.taps;
+    pooling =
+        n.outputs * growth_of_totals(p, n) * (taps * (0.875 + 0.625 * n.lift) + 1.5 * n.finish);
+  }
+  return 840 + 440 * boxes * tiles + vectors * (moves + pooling);
+}
+
+[[maybe_unused]] double picked_cycles(const Problem& p, const Counts& n) {
+  const double vector =
+      n.taps * (2.25 + (0.125 + 0.75 * n.lift) * n.growth) + 2 * n.growth * n.finish;
+  const double lone = 1.75 * n.taps + (n.pixel > 1 ? 16 : 0);
+  return 224 + 416 * n.boxes +
+         n.rows *
+             (vector * std::ceil(n.alike / real(picked_pixels(p))) + lone * (n.columns - n.alike));
+}
+
+/// It takes a vector for each pixel wherever outputs do not fill one.
+[[maybe_unused]] double argmax_cycles(const Problem& p, const Counts& n) {
+  const double vector = 2.25 * n.taps + 7 / real(p.element_bytes);
+  const double distance = real(p.axes[2].distance());
+  double lone = 2.25 * n.taps + (n.pixel > 1 ? 5 : 0), alike = n.alike * lone;
+  if (n.pixel >= n.lanes) {
+    lone = n.vectors(n.pixel) * vector;
+    alike = n.alike * lone;
+  } else if (distance <= (has_pixel_lanes(p) || parts_channels(p) ? 2 : 1) &&
+             n.alike * n.pixel >= n.lanes) {
+    alike = n.vectors(n.alike * n.pixel) * vector * (distance > 1 ? 1.5 : 1);
+  } else if (n.taps > kMostNumberedTaps) {
+    lone = 3.5 * n.taps * n.pixel;  // Its lanes are gathered.
+    alike = n.alike * lone;
+  } else if (picks(p)) {
+    alike = std::ceil(n.alike / real(picked_pixels(p))) * (17 + 3 * n.taps);
+  }
+  return 176 + 704 * n.boxes + n.rows * (alike + lone * (n.columns - n.alike));
+}
+
+/// The lines of a window, for the kernels whose lanes run along the taps.
+double lines_of(const Problem& p, const Counts& n) {
+  return pools_whole_slices(p) ? 1 : n.taps / n.along;
+}
+
+[[maybe_unused]] double lines_cycles(const Problem& p, const Counts& n) {
+  const double lines = lines_of(p, n), windows = std::fmax(n.channels * n.outputs, 4 * n.boxes);
+  const double line = 2.5 + n.vectors(n.taps / lines) * (1 + n.lift * n.growth);
+  return 160 + (pools_whole_items(p) ? 0 : 280 * n.boxes) +
+         windows * (1 + n.finish / 2 + lines * line);
+}
+
+[[maybe_unused]] double indexed_lines_cycles(const Problem& p, const Counts& n) {
+  const double lines = lines_of(p, n), vectors = n.taps / lines * n.pixel / n.lanes + 0.5;
+  const double window = lines * (5 + 1.125 * vectors) + n.pixel * (42 + std::fmin(vectors, 128));
+  return 256 + 104 * n.boxes + n.rows * n.columns * window;
+}
+
+[[maybe_unused]] double masked_cycles(const Problem& p, const Counts& n) {
+  const double window = is_indexed(p) ? 17 : 3.5 + n.finish + 4.5 / n.channels;
+  const double vector = is_indexed(p) ? 3.75 : 0.5 + 1.75 * n.growth;
+  return 52 + n.channels * (window * n.outputs + vector * masked_vectors(p));
+}
+
+/// What a kernel spends on each of these. A merge is that of one register.
+struct Prices {
+  float call = 250, box = 300, row = 0, input_vector = 0, merge = 0.5;
+  float most_taps = INFINITY;  ///< Larger windows cost it no more merges.
+};
+
+Prices prices_of(const Problem& p, const Counts& n, const Kernel* kernel) {
+  const auto lift = static_cast<float>(n.lift / 2);
+  if (kernel == &kNhwcFold) return {0, 600, 85 * static_cast<float>(n.columns), 0, 1.125F + lift};
+  if (kernel == &kNhwcPasses)
+    return {250, 100, 350 * static_cast<float>(n.columns), 0, 0.875F + lift};
+  if (kernel == &kSeparable)
+    return {1200,
+            340,
+            0,
+            0,
+            (1 + lift) * static_cast<float>(growth_of_totals(p, n) / n.growth),
+            static_cast<float>(two_passes(p, n))};
   if (kernel == &kWideRows) return {300, 280, 8, 0, 0.6, 5};
-  if (kernel == &kNhwcDirect && p.channels < lanes_of(p))  // It spills.
-    return {250, 550, 0, 0, real(lanes_of(p)) / real(p.channels)};
-  if (kernel == &kNhwcDirect) return {250, 300, 0, 0, 1};
   if constexpr (NEONPOOL_HAS_NHWC_SCAN) {
     if (kernel == &kNhwcScan) return {1800, 0, 0, 7, 0};
   }
@@ -57,171 +230,56 @@ Prices prices_of(const Problem& p, const Kernel* kernel) {
   if constexpr (NEONPOOL_HAS_NCHW_SAME) {
     if (kernel == &kNchwSame) return {250, 110, 2, 0, 0.7, 6};
   }
-  if constexpr (NEONPOOL_HAS_NCHW_PACKED) {
-    if (kernel == &kNchwPacked) return {400, 900, 15, 1, 2.4};
-    if (kernel == &kNchwStrided) return {250, 300, 0, 0, 0.8};
-    if (kernel == &kNchwLines)
-      return {100, pools_whole_items(p) ? 80.0 : 250.0, 10, 0, 1, kUnbounded, 4};
+  if constexpr (NEONPOOL_HAS_NCHW_STRIDED) {
+    if (kernel == &kNchwStrided) return {.merge = 0.8};
   }
-  return {250, 300, 0, 0, 0.5};
-}
-
-double rows_cycles(const Problem& p) {
-  const Axis& width = p.axes[2];
-  const Int pixel = pixel_elements(p), lanes = lanes_of(p), growth = growth_of(p);
-  const double load = width.extent * pixel < lanes ? 4 : 0.6;  // A short one is slow.
-  const double merge = growth == 1 ? 0.6 : (lifts_slowly(p) ? 1.4 : 1) * real(growth);
-  const double down = real(p.axes[0].kernel * p.axes[1].kernel) *
-                      real(ceil_div(width.extent * pixel, lanes)) * (load + merge);
-  // The windows that share no vector take one each.
-  const Int together =
-      width.stride <= (pixel == 1 ? 4 : 1) ? max(lanes / pixel, 1) : picked_partials(p);
-  const Int whole = together > 0 && !width.adaptive ? whole_windows(width) : 0;
-  const double along =
-      real(ceil_div(whole, max(together, 1)) * growth) *
-      ((width.stride > 1 ? 2 : 1) * real(width.kernel) + finish_of(p) + (pixel > 1 ? 2 : 0));
-  const Int registers = growth > 2 && pixel * growth <= lanes ? 1 : growth;
-  const double lone = 2.2 + real(registers) * (0.7 * real(width.kernel) + 1.7 * finish_of(p));
-  return 700 + 380 * boxes_of(p) +
-         rows_of(p) * (24 + down + along + lone * real(width.out - whole));
-}
-
-[[maybe_unused]] double packed_cycles(const Problem& p) {
-  const Axis& width = p.axes[2];
-  const double vectors = real(p.channels) / real(lanes_of(p)), growth = real(growth_of(p));
-  // At stride 1, neighbouring windows share most of their merges.
-  const double taps =
-      width.distance() > 1 ? mean_taps(p) : std::min(mean_taps(p), 2 * real(width.kernel));
-  const double window = 5 + growth * (taps * (lifts_slowly(p) ? 1.5 : 0.7) + 2 * finish_of(p));
-  return 1100 + 350 * boxes_of(p) +
-         vectors * (2.4 * count_of(p, &Axis::extent) + window * count_of(p, &Axis::out));
-}
-
-[[maybe_unused]] double picked_cycles(const Problem& p) {
-  const Int whole = whole_windows(p.axes[2]);
-  const double taps = mean_taps(p), growth = real(growth_of(p));
-  const double vector =
-      2 + taps * (1.8 + (lifts_slowly(p) ? 1.1 : 0.3) * growth) + 2 * growth * finish_of(p);
-  const double lone = 1.9 * taps + (pixel_elements(p) > 1 ? 8 : 0);
-  return 270 + 400 * boxes_of(p) +
-         rows_of(p) * (vector * real(ceil_div(whole, picked_pixels(p))) +
-                       lone * real(p.axes[2].out - whole));
-}
-
-double indexed_lines_cycles(const Problem& p) {
-  const double taps = mean_taps(p), line = pools_whole_slices(p) ? taps : mean_taps(p.axes[2]);
-  const double vectors = line / real(pixel_lanes(p)) + 0.5;
-  const double window =
-      taps / line * (5 + 1.1 * vectors) + pixel_of(p) * (42 + std::min(vectors, 128.0));
-  return 250 + 105 * boxes_of(p) +
-         real(p.channels) / pixel_of(p) * count_of(p, &Axis::out) * window;
-}
-
-/// The vectors that nchw_masked lists for a plane.
-double masked_vectors(const Problem& p) {
-  const double taps = mean_taps(p), line = pools_whole_slices(p) ? taps : mean_taps(p.axes[2]);
-  return count_of(p, &Axis::out) * taps / line * std::ceil(line / real(lanes_of(p)));
-}
-
-double masked_cycles(const Problem& p) {
-  const double window = is_indexed(p) ? 22 : 9 + 2 * finish_of(p) * real(growth_of(p));
-  const double vector = is_indexed(p) ? 4.5 : 2 + (lifts_slowly(p) ? 1 : 0.4) * real(growth_of(p));
-  return 60 + real(p.channels) * (window * count_of(p, &Axis::out) + vector * masked_vectors(p));
-}
-
-double kernel_cost(const Problem& p, const Kernel* kernel) {
-  if (kernel == &kRows) return rows_cycles(p);
-  if constexpr (NEONPOOL_HAS_ARGMAX) {
-    if (kernel == &kArgmax) return 250 + real(p.channels) * argmax_cost(p) / kInstructionsPerCycle;
-  }
-  if constexpr (NEONPOOL_HAS_NCHW_PACKED) {
-    if (kernel == &kNchwPacked && !is_indexed(p)) return packed_cycles(p);
-  }
-  if constexpr (NEONPOOL_HAS_PICKED) {
-    if (kernel == &kPicked) return picked_cycles(p);
-  }
-  if constexpr (NEONPOOL_HAS_NCHW_MASKED) {
-    if (kernel == &kNchwMasked) return masked_cycles(p);
-  }
-  if constexpr (NEONPOOL_HAS_ARGMAX_LINES) {
-    if (kernel == &kArgmaxLines) return indexed_lines_cycles(p);
-  }
-  const Prices prices = prices_of(p, kernel);
-  const double outputs = real(p.channels) * count_of(p, &Axis::out);
-  const double inputs = real(p.channels) * count_of(p, &Axis::extent);
-  const double computed = std::max(outputs, prices.least_outputs * boxes_of(p));
-  const double merges = prices.merge * real(min(p.taps(), prices.most_taps)) + finish_of(p);
-  return prices.call + prices.box * boxes_of(p) + prices.row * rows_of(p) +
-         prices.input_vector * inputs * real(ladder_steps(p).partial_bytes) / kVectorBytes +
-         real(growth_of(p)) * merges * computed / real(lanes_of(p));
-}
-
-/// The first kernel after this one that takes the problem.
-const Kernel* rival_of(const Problem& p, const Kernel& kernel) {
-  const Kernel* const* rival = kKernelSet.kernels.data();
-  while (*rival++ != &kernel) {
-  }
-  while (!(*rival)->takes(p)) ++rival;
-  return *rival;
+  return {};
 }
 
 }  // namespace
 
-bool is_tiny(const Problem& p) {
-  const double elements = real(p.channels) * (count_of(p, &Axis::extent) + count_of(p, &Axis::out));
-  const bool shares_evenly = !are_too_few(p, p.batch);  // Uncut.
-  return elements * real(p.element_bytes) <= kTuning.tiny_bytes && shares_evenly &&
-         boxes_of(p) <= kTuning.tiny_boxes;
-}
-
-bool script_pays(const Problem& p, const ScriptWork& work) {
-  const Kernel* rival = rival_of(p, kNchwTiny);
+double cycles(const Problem& p, const Kernel* kernel) {
+  const Counts n(p);
+  if (kernel == &kRows) return rows_cycles(p, n);
+  if (kernel == &kLadder) return ladder_cycles(p, n);
+  if (kernel == &kNhwcDirect) return direct_cycles(p, n);
   if constexpr (NEONPOOL_HAS_ARGMAX) {
-    if (rival == &kArgmax) return true;  // It has the same loops.
+    if (kernel == &kArgmax) return argmax_cycles(p, n);
   }
-  return script_cost(p, work) < kernel_cost(p, rival);
+  if constexpr (NEONPOOL_HAS_NCHW_PACKED) {
+    if (kernel == &kNchwPacked) return packed_cycles(p, n);
+  }
+  if constexpr (NEONPOOL_HAS_NCHW_LINES) {
+    if (kernel == &kNchwLines) return lines_cycles(p, n);
+  }
+  if constexpr (NEONPOOL_HAS_PICKED) {
+    if (kernel == &kPicked) return picked_cycles(p, n);
+  }
+  if constexpr (NEONPOOL_HAS_NCHW_MASKED) {
+    if (kernel == &kNchwMasked) return masked_cycles(p, n);
+  }
+  if constexpr (NEONPOOL_HAS_ARGMAX_LINES) {
+    if (kernel == &kArgmaxLines) return indexed_lines_cycles(p, n);
+  }
+  const Prices prices = prices_of(p, n, kernel);
+  const double merges = prices.merge * std::fmin(n.taps, prices.most_taps) + n.finish;
+  return prices.call + prices.box * n.boxes + prices.row * n.rows +
+         n.growth * n.channels / n.lanes * (prices.input_vector * n.inputs + merges * n.outputs);
 }
 
-#if NEONPOOL_HAS_PICKED
-bool picking_pays(const Problem& p) {
-  return picked_cycles(p) < kernel_cost(p, rival_of(p, kPicked));
-}
-#endif
-
-#if NEONPOOL_HAS_NCHW_MASKED
-bool masks_pay(const Problem& p) {
-  return !are_too_few(p, p.batch) &&
-         masked_vectors(p) + 3 * count_of(p, &Axis::out) <= kTuning.masked_vectors &&
-         masked_cycles(p) < kernel_cost(p, rival_of(p, kNchwMasked));
-}
-#endif
-
-#if NEONPOOL_HAS_ARGMAX_LINES
-bool indexed_lines_pay(const Problem& p) {
-  return kInstructionsPerCycle * indexed_lines_cycles(p) <
-         real(p.channels) * indexed_windows_cost(p);
-}
-#endif
-
-#if NEONPOOL_HAS_NCHW_SCAN
-bool row_scan_pays(const Problem& p, Int gap, Int rung_taps, Int last_taps) {
-  const Axis& width = p.axes[2];
-  const auto vectors = [&](Int pixels) { return real(pixels) * pixel_of(p) / real(lanes_of(p)); };
-  // Those that fill no block cost more.
-  const auto whole = [&](Int pixels) {
-    const Int count = ceil_div(pixels * pixel_elements(p), lanes_of(p));
-    return real(count) + 0.3 * real(count % kTuning.block_vectors);
+double cycles(const Problem& p, const ScriptWork& work) {
+  const auto of = [](Turns turns, double each, double tap) {
+    return each * real(turns.count) + tap * real(turns.taps);
   };
-  // Cycles of one row. The other kernels scan along it too, between two transposes.
-  const double cycles = 3.2 * whole(width.extent) + real(rung_taps) * vectors(width.extent + gap) +
-                        real(last_taps) * whole(width.out);
-  const auto [channels, overlap] = packing_of(p);
-  if (channels > 0) {
-    const double used = real(min(channels, lanes_of(p))) / real(lanes_of(p));
-    return cycles * used < vectors(width.extent) * 3.2 * (1 + overlap) + vectors(width.out) * 4.2;
+  if (is_indexed(p)) {
+    return 40 + 92 * real(work.calls) + of(work.whole, 4, 2.5) + of(work.part, 17, 3.5) +
+           of(work.lone, 7.5, 2.5);
   }
-  return cycles < 120 + vectors(width.extent) * (p.element_bytes == 4 ? 13 : 17);
+  const Counts n(p);
+  const double finish = 1.25 * n.finish * n.growth, lift = 0.625 * n.lift * n.growth;
+  return 68 + 46 * real(work.calls) + of(work.whole, finish, n.growth + lift) +
+         of(work.part, finish + 3.5, 2.25 + lift) +
+         of(work.lone, 1.25 * n.finish + 1.5, 1.75 + 1.25 * n.lift);
 }
-#endif
 
 }  // namespace neonpool::detail::NEONPOOL_ISA

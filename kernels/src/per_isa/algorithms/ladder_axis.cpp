@@ -3,9 +3,6 @@
 namespace neonpool::detail::NEONPOOL_ISA {
 namespace {
 
-/// Up to this many taps, one pass costs no more than two.
-constexpr Int kMostTapsInAPass = 7;
-
 class Climb {
  public:
   Climb(const LadderSteps& steps, bool may_overlap, const LadderAxis& work, LadderBuffers& buffers)

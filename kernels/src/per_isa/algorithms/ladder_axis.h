@@ -12,6 +12,9 @@ namespace neonpool::detail::NEONPOOL_ISA {
 /// The most that a pass reads or writes past the end of a buffer.
 inline constexpr Int kLadderSlack = 8 * kVectorBytes;
 
+/// Up to this many taps, one pass costs no more than two.
+inline constexpr Int kMostTapsInAPass = 7;
+
 /// The positions that some neighbouring windows span, with their padding and overhang.
 struct Reach {
   Int length;

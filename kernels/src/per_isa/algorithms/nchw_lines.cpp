@@ -1,5 +1,6 @@
 // Channels first, windows made of long lines, as in global pooling: lanes run along the taps. Four
 // windows are summed at once, and a vector of windows is then reduced across its lanes together.
+#include "kernels/src/per_isa/algorithms/costs.h"
 #include "kernels/src/per_isa/algorithms/slabs.h"
 #include "kernels/src/per_isa/loops/dispatch.h"
 #include "kernels/src/per_isa/loops/taps.h"
@@ -12,7 +13,8 @@ struct Lines {
   Int bytes;                ///< Of each line.
   Int count = 1, rows = 1;  ///< The lines of a window, and of each of its planes.
   Int row_step = 0, plane_step = 0;
-  Int ahead = 0;  ///< How far beyond a tap to ask for memory.
+  Int ahead = 0;              ///< How far beyond a tap to ask for memory.
+  In whole_before = nullptr;  ///< From below this, a short line may be read as a whole vector.
 };
 
 /// `sum` takes `count` windows that lie `gap` apart, and leaves a vector or two for each four.
@@ -28,7 +30,7 @@ struct Four {
   In at[4];
 };
 
-/// For lines shorter than a vector, as at a border.
+/// For lines shorter than a vector, near the end of the input.
 [[gnu::noinline, gnu::cold]] void copy_short_lines(Out to, Four four, Int line, Int bytes) {
   std::memset(to, 0, 4 * kVectorBytes);
   for (int j = 0; j < 4; ++j) copy_short(to + j * kVectorBytes, four.at[j] + line, bytes);
@@ -129,7 +131,7 @@ class LineSums {
   /// The last vector of a line overlaps, with the lanes seen before masked.
   NEONPOOL_INLINE auto ends_of(Four four, Int line) const {
     Vecs<T, 4> ends;
-    if (bytes_ < kVectorBytes) [[unlikely]] {
+    if (bytes_ < kVectorBytes && four.at[3] + line >= lines_.whole_before) [[unlikely]] {
       std::byte copies[4 * kVectorBytes];
       copy_short_lines(copies, four, line, bytes_);
       ends = load_each<T, 4>(copies);
@@ -259,7 +261,8 @@ void pool_box(const Job& job, const LineSteps& steps, const Box<2>& box) {
                     .count = rows.count * planes.count,
                     .rows = rows.count,
                     .row_step = rows.step[kLarge],
-                    .plane_step = planes.step[kLarge]};
+                    .plane_step = planes.step[kLarge],
+                    .whole_before = job.input + readable_bytes(job.problem)};
   Nest<2> nest = along_longest(box);
   const Loop<2> windows = std::exchange(nest.lanes, {});
   for_each_output(nest, [&](Offsets<2> at) { pool_windows(job, steps, lines, at, windows); });
@@ -292,8 +295,10 @@ bool compute_planes(const Job& job) {
 
 [[gnu::cold]] bool supports(const Problem& p) {
   // Planes that fill no vector are better transposed, if there are enough of them.
-  return is_plain(p, Layout::nchw) &&
-         (has_long_lines(p) || (pools_whole_items(p) && p.channels < lanes_of(p)));
+  if (!is_plain(p, Layout::nchw)) return false;
+  if (!has_long_lines(p)) return pools_whole_items(p) && p.channels < lanes_of(p);
+  if constexpr (NEONPOOL_HAS_COSTS) return is_global(p) || is_cheapest(p, kNchwLines);
+  return true;
 }
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {

@@ -154,9 +154,11 @@ NEONPOOL_FLATTEN bool compute_indexed(const Job& job) {
                         min(p.axes[1].kernel, p.axes[1].extent) *
                         min(p.axes[2].kernel, p.axes[2].extent);
   return p.layout == Layout::nchw && !p.needs_totals && p.taps() <= kByteDivisor &&
-         real_taps <= with_reducer(p, []<class R>() { return Subtotal<R>::kCapacity; }) &&
-         p.axes[2].dilation == 1 && is_gapless(p, p.input, &Axis::extent, 1) &&
-         pixels(p) >= lanes_of(p) && masks_pay(p);
+         real_taps <= capacity_of(p) && p.axes[2].dilation == 1 &&
+         is_gapless(p, p.input, &Axis::extent, 1) && pixels(p) >= lanes_of(p) &&
+         !are_too_few(p, p.batch) &&
+         masked_vectors(p) + 3 * real(pixels(p, &Axis::out)) <= kTuning.masked_vectors &&
+         is_cheapest(p, kNchwMasked);
 }
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {

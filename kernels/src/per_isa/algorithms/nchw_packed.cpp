@@ -210,10 +210,7 @@ Int least_planes(const Problem& p) {
   if (rows == 0 ||
       (rows < height.out && kTuning.packed_bands_per_window * rows < input_length(height, 1)))
     return false;
-  if constexpr (kBuiltIndices) {
-    if (indexed) return packing_indices_pays(p, packing(p).channels);
-  }
-  return true;
+  return is_cheapest(p, kNchwPacked, kTuning.packed_doubt);
 }
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {

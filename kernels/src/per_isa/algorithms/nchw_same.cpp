@@ -1,7 +1,6 @@
 // Channels first, 3x3 windows and 5x5 max at stride 1, padded so that rows keep their length.
 // Lanes run along the width and slide down the plane. The vectors at both ends of a row shift their
 // padding in, so even short rows need neither a transpose nor single outputs.
-#include "kernels/src/per_isa/algorithms/costs.h"
 #include "kernels/src/per_isa/algorithms/direct.h"
 #include "kernels/src/per_isa/algorithms/slide.h"
 #include "kernels/src/per_isa/algorithms/table.h"

@@ -1,6 +1,7 @@
 // Channels last, any window of up to 256 taps: each output reads its taps, up to four vectors of
 // channels at a time. Small windows are unrolled, with a pointer for each tap in a register.
 // Pixels that fill no vector spill.
+#include "kernels/src/per_isa/algorithms/costs.h"
 #include "kernels/src/per_isa/algorithms/direct.h"
 #include "kernels/src/per_isa/algorithms/picked.h"
 #include "kernels/src/per_isa/algorithms/spilling.h"
@@ -45,7 +46,11 @@ Sweeps<Taps> short_sweeps(Int together) {
 }
 
 [[gnu::cold]] bool supports(const Problem& p) {
-  return (has_small_sums(p) || spilling_pays(p)) && p.taps() <= kMostListedTaps;
+  if (!is_plain(p, Layout::nhwc) || p.needs_totals || p.taps() > kMostListedTaps) return false;
+  if (p.channels >= lanes_of(p)) return true;
+  // Windows that can share a vector have kernels of their own.
+  const Axis& width = p.axes[2];
+  return (width.adaptive || width.stride > 1) && !picks(p) && is_cheapest(p, kNhwcDirect);
 }
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {

@@ -1,6 +1,7 @@
 // Channels last, large windows without gaps over few channels: several pixels side by side make one
 // tap of whole blocks, and their sums are folded together at the end. A plane of channels first is
 // such a window of one channel.
+#include "kernels/src/per_isa/algorithms/costs.h"
 #include "kernels/src/per_isa/algorithms/long_window.h"
 #include "kernels/src/per_isa/loops/cover.h"
 
@@ -69,36 +70,34 @@ bool compute(const Job& job) {
   return true;
 }
 
-/// Whether each window is one long line of pixels that fill no vector, as in stereo sound.
-bool has_long_runs(const Problem& p) {
-  const Axis& width = p.axes[2];
-  const Int advance = width.adaptive || width.out == 1 ? width.kernel : width.stride;
-  return has_lines_of_small_pixels(p) && p.taps() == width.kernel &&
-         min(width.kernel, advance) >= kTuning.fold_run_pixels;
+/// Whether each window is one line of pixels that fill no vector, as in stereo sound.
+bool has_runs(const Problem& p) {
+  return has_lines_of_small_pixels(p) && p.taps() == p.axes[2].kernel;
+}
+
+/// The FHM set has no estimates, and nothing to compare with.
+bool folds_pay(const Problem& p, Int taps) {
+  if constexpr (NEONPOOL_HAS_COSTS)
+    return taps * pixel_elements(p) >= tap_lanes(p) && is_cheapest(p, kNhwcFold);
+  return taps * pixel_elements(p) >= kTuning.fold_least_taps * period(p);
 }
 
 [[gnu::cold]] bool supports(const Problem& p) {
   const Int pixel = pixel_elements(p);
   if (p.indices != Indices::none) return false;
-  if (!pools_whole_slices(p)) return has_long_runs(p);
+  if (!pools_whole_slices(p)) return has_runs(p) && folds_pay(p, p.taps());
   const Int taps = pixels(p) / (p.axes[0].kernel == 1 ? p.axes[0].extent : 1);
   if (p.layout == Layout::nchw) {
     const Int planes = p.channels * p.axes[0].out, spared = kTuning.fold_planes - planes;
     const Int vectors = kTuning.fold_plane_vectors / (lifts_slowly(p) ? 4 : 1);
     return spared > 0 && taps >= period(p) && taps / lanes_of(p) >= vectors * planes / spared;
   }
-  // nhwc_direct fills its blocks with a vector from each of several planes.
-  if (pixel >= lanes_of(p) && p.axes[0].out >= kTuning.fold_planes && taps <= kShortSumTaps)
-    return false;
+  if (pixel >= kTuning.fold_channel_vectors * lanes_of(p) || period(p) == pixel) return false;
+  if (p.axes[0].out > 1) return folds_pay(p, taps);
   if (pixel > 2 * lanes_of(p) && p.op != Op::max && p.element_bytes < 4 && taps > kShortSumTaps &&
       taps < kTuning.fold_totalled_taps)
     return false;
-  const bool long_byte_sums = p.op == Op::avg && p.element_bytes == 1 && taps > kShortSumTaps;
-  // Only `rows` does well on few channels, and only on several planes, which share its set-up.
-  const bool rivalled =
-      pixel >= lanes_of(p) || (p.axes[0].out > 1 && p.axes[1].kernel > 1 && !long_byte_sums);
-  return pixel < kTuning.fold_channel_vectors * lanes_of(p) && period(p) > pixel &&
-         taps * pixel >= (rivalled ? kTuning.fold_least_taps : 1) * period(p);
+  return taps * pixel >= (pixel >= lanes_of(p) ? kTuning.fold_least_taps : 1) * period(p);
 }
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {

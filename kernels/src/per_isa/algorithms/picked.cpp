@@ -11,7 +11,7 @@ namespace {
 
 [[gnu::cold]] bool supports(const Problem& p) {
   return p.indices == Indices::none && !p.needs_totals && p.taps() <= kMostListedTaps && picks(p) &&
-         picking_pays(p);
+         is_cheapest(p, kPicked);
 }
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {

@@ -194,7 +194,8 @@ class TilePasses {
       return passes_.strided[stride - 2]({.inner = across, .middle = rows}, taps);
     }
     if (stride > 1 && pixel_ < vector_lanes_ && passes_.picked != nullptr) {
-      if (const Int picked = pickable_pixels(pixel_ * size_, pixels.step[kLarge]); picked > 2)
+      if (const Int picked = pickable_pixels(pixel_ * size_, pixels.step[kLarge]);
+          picked >= kTuning.separable_least_picked)
         return cover_any(without_blocks(picked, passes_.picked), taps,
                          Nest<2>{.lanes = pixels, .loops = {rows}});
     }

@@ -17,23 +17,6 @@ inline bool has_spilling_pixels(const Problem& p) {
          (growth_of(p) == 1 || growth_of(p) * p.channels > lanes_of(p));
 }
 
-/// Whether most of a row does.
-inline bool mostly_spills(const Problem& p) {
-  const Axis& width = p.axes[2];
-  return has_spilling_pixels(p) && width.stride > 1 &&
-         whole_windows(width) * p.channels >= 3 * lanes_of(p);
-}
-
-/// Whether plain pooling should then read each tap: windows lie a vector apart, and two passes over
-/// full vectors would not save much.
-inline bool spilling_pays(const Problem& p) {
-  const Axis& width = p.axes[2];
-  const Int down = p.axes[0].kernel * p.axes[1].kernel, lanes = lanes_of(p);
-  return p.indices == Indices::none && !p.needs_totals && p.taps() <= kShortSumTaps &&
-         mostly_spills(p) && width.stride * p.channels >= lanes &&
-         p.taps() <= down * min(width.stride, width.kernel) * p.channels / lanes + width.kernel + 2;
-}
-
 /// Calls `visit(box)`, or if its pixels can spill along the width, for those that do and then for
 /// the last columns. The first box has a vector of channels.
 template <int K>

@@ -119,6 +119,15 @@ inline Int readable_bytes(const Problem& p) {
   return dense ? max(p.channels * pixels(p) * p.element_bytes - kVectorBytes + 1, 0) : 0;
 }
 
+/// The outermost axis that does more than hand its positions on.
+inline int first_axis(const Problem& p) {
+  const auto is_idle = [](const Axis& axis) {
+    return axis.kernel == 1 && axis.stride == 1 && axis.out == axis.extent && axis.pad_begin == 0;
+  };
+  if (!is_idle(p.axes[0])) return 0;
+  return is_idle(p.axes[1]) ? 2 : 1;
+}
+
 /// The windows without padding or overhang, which lie side by side.
 inline Int whole_windows(const Axis& axis) {
   const Int first = ceil_div(axis.pad_begin, axis.stride);
