@@ -79,6 +79,8 @@ if(NEONPOOL_TARGET_IS_AARCH64)
     list(APPEND tuning -falign-functions=4 -falign-loops=4)
     # The drivers that all files share would be copied into each, for no gain.
     list(APPEND tuning -fno-ipa-cp -fno-ipa-sra)
+    # That pass would put all additions of a turn before its loads, which A55 cannot overlap.
+    set_property(SOURCE src/per_isa/algorithms/accumulator.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-code-hoisting)
     # GCC warns if a user's -mcpu names a core of another architecture, so ours comes last and
     # agrees. It changes no code: -march decides the instructions, and -mtune their order.
     list(APPEND fp16 -mcpu=cortex-a55 -mtune=generic)
