@@ -307,6 +307,28 @@ TEST(Choice, LongWindowsOfFewChannels) {
   }
 }
 
+// Windows are folded several at a time, and the last call gets any number of them.
+TEST(Choice, GlobalAveragesOfABatchOfSmallImages) {
+  for (std::int64_t batch = 20; batch < 54; ++batch) {
+    expect_kernel({.op = Op::avg,
+                   .type = batch % 3 == 0 ? Type::u8 : Type::s8,
+                   .layout = Layout::nhwc,
+                   .shape = {batch, 2 + batch % 2, 25, 27},
+                   .global = true},
+                  "nhwc_fold");
+  }
+}
+
+TEST(Choice, PaddedWindowsOfOver256BytesOnOnePlane) {
+  expect_kernel({.op = Op::avg,
+                 .type = Type::s8,
+                 .shape = {1, 1, 29, 29},
+                 .kernel = {23, 23},
+                 .pad_begin = {11, 11},
+                 .pad_end = {11, 11}},
+                "nchw_masked");
+}
+
 TEST(Choice, LargeWindowsAtStrideOne) {
   for (const Layout layout : {Layout::nchw, Layout::nhwc}) {
     for (const std::int64_t channels : {1, 3, 21}) {

@@ -32,14 +32,20 @@ void expect_exact(Type type, int taps, int zero_point, Ties ties) {
   EXPECT_TRUE(output == expected) << taps << " taps, zero point " << zero_point;
 }
 
-TEST(Division, OfBytesIsExactAtEveryTie) {
-  for (int taps = 1; taps <= 132; ++taps) {
-    for (const auto& [ties, zero_point] :
-         {std::pair{Ties::even, 6}, {Ties::even, 7}, {Ties::away, 7}}) {
-      expect_exact<std::uint8_t>(Type::u8, taps, zero_point, ties);
-      expect_exact<std::int8_t>(Type::s8, taps, -zero_point, ties);
-    }
+void expect_exact(int taps) {
+  for (const auto& [ties, zero_point] :
+       {std::pair{Ties::even, 6}, {Ties::even, 7}, {Ties::away, 7}}) {
+    expect_exact<std::uint8_t>(Type::u8, taps, zero_point, ties);
+    expect_exact<std::int8_t>(Type::s8, taps, -zero_point, ties);
   }
+}
+
+TEST(Division, OfBytesIsExactAtEveryTie) {
+  for (int taps = 1; taps <= 132; ++taps) expect_exact(taps);
+}
+
+TEST(Division, OfBytesIsExactWhereTheirSumsGetWider) {
+  for (const int taps : {256, 257, 258, 3001, 4094, 4095, 4096, 4097, 4098}) expect_exact(taps);
 }
 
 }  // namespace

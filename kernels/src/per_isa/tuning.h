@@ -58,9 +58,9 @@ struct Tuning {
   Int fold_planes = 4, fold_plane_vectors = 200;
   /// Where other kernels have a vector of channels too, folding pays from this many taps on.
   Int fold_least_taps = 12;
-  /// A window of fewer taps than this takes narrower ones. Sums that move to 64 bits need more.
+  /// A window of fewer taps than this takes narrower ones. Sums that move to totals need more.
   Int fold_short_taps = 12, fold_short_totalled_taps = 40;
-  /// Narrow sums of a whole period are slow to move to 64 bits, which so many taps repay.
+  /// Narrow sums of a whole period are slow to move to totals, which so many taps repay.
   Int fold_totalled_taps = 768;
   /// The taps in one pass when each is several blocks wide, so that the next pass over the same
   /// memory finds it in the level-1 cache.

@@ -1,6 +1,6 @@
 // Each estimate counts what its kernel does. The prices are least squares of the relative error, on
-// the modelled cycles of some 3,000 shapes like those of `ci/cliffs`. Nine in ten are within a
-// third.
+// the modelled cycles of some 3,000 shapes like those of `ci/cliffs`. Nine in ten are 0.6 to 1.5
+// times those.
 #include "kernels/src/per_isa/algorithms/cycles.h"
 
 #include <cmath>
@@ -101,7 +101,7 @@ double rows_cycles(const Problem& p, const Counts& n) {
   const double longest =
       std::fmax(real(height.out) / boxes_along(height),
                 std::fmax(real(depth.out) / boxes_along(depth), n.channels / n.pixel));
-  const double held = std::fmax(kTuning.separable_buffer_bytes / kVectorBytes / (read * growth), 1);
+  const double held = std::fmax(kTuning.separable_buffer_bytes / (kVectorBytes * read * growth), 1);
   const double series = width.period > 1 ? n.columns : boxes_along(width);
   return 640 * boxes + 192 * series * std::fmax(n.rows / longest, boxes + (n.rows - 1) / held) +
          n.rows * (18 + read * (down + 1.25 * growth) + along +

@@ -1,6 +1,6 @@
 // Channels last, large windows: the sums for all channels stay in the workspace while a few taps at
-// a time stream past, which the prefetcher can follow. Sums move to 64 bits before they can
-// overflow or grow too inexact.
+// a time stream past, which the prefetcher can follow. Sums move to wider totals before they
+// can overflow or grow too inexact.
 #include "kernels/src/per_isa/algorithms/long_window.h"
 #include "kernels/src/per_isa/loops/cover.h"
 
