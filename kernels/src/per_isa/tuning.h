@@ -20,8 +20,11 @@ struct Tuning {
   Int prefetch_stream_bytes = 2048, prefetch_bytes = 512;
   /// Longer steps meet in few cache sets, where lines asked for early would push each other out.
   Int prefetch_short_step = 256, prefetch_long_steps = 2;
-  /// Long windows ask ahead only in a larger layer, and only for planes of which eight stay cached.
-  Int prefetch_layer_bytes = 2 << 20, prefetch_plane_bytes = 32 << 10;
+  /// So would those of a loop over more distant streams than this, which asks only so far ahead.
+  Int prefetch_few_streams = 4, prefetch_near_bytes = 256;
+  /// Long windows ask ahead only in a layer that outgrows a core's share of the level-3 cache, and
+  /// only for planes of which eight stay in the level-2 cache.
+  Int prefetch_layer_bytes = 14 << 20, prefetch_plane_bytes = 32 << 10;
   /// Tiles are cut at multiples of this many vectors, so that they hold whole blocks.
   Int tile_vectors = 4;
   /// An innermost loop with fewer turns does not repay its set-up, and swaps with a longer one.
@@ -89,6 +92,9 @@ struct Tuning {
   Int passes_taps_above = 32;
   /// So do sums in registers, for a flat window of this many bytes that needs only one pass.
   Int passes_window_bytes = 16 << 10, passes_window_taps = 33;
+  /// And for over so many taps that meet in few cache sets, since their pixels are a multiple of so
+  /// many bytes. 0 for none.
+  Int passes_colliding_taps = 16, passes_colliding_bytes = 0;
   /// The taps that stream at once. Taps a power of two apart share a cache set, which has 8 ways.
   Int passes_taps_per_pass = 7;
   /// The registers that hold sums during a pass.
@@ -159,7 +165,7 @@ struct Tuning {
   /// nhwc_separable and rows: the buffer stays in the level-1 cache, unless one window's row is
   /// longer.
   Int separable_buffer_bytes = 32 << 10;
-  /// The partial results of one pixel, so that the buffer holds over a hundred pixels.
+  /// The partial results of one pixel, few enough for the buffer to hold a row of them.
   Int separable_pixel_bytes = 256;
   /// Fewer windows side by side share too little of the first pass.
   Int separable_least_columns = 4;
@@ -185,7 +191,9 @@ inline constexpr Tuning kTuning{
     .prefetches = true,  // x86's own prefetchers stop at each page and lose track of many streams.
     .slide_2x2_pixel_bytes = 256,
     .slide_halving_pixel_bytes = 1023,
+    .passes_colliding_bytes = 2048,  // Half a way of the level-1 cache.
     .lines_words_in_fours = false,
+    .separable_pixel_bytes = 1024,  // Shorter reads do not start the prefetcher.
 };
 #elif NEONPOOL_PORTABLE
 // A fallback, which keeps its code small.

@@ -23,14 +23,14 @@ struct Accumulate {
     auto sum = as<Carried>(reducer.lift(load_each<T, U>(row)));
     In tap = row + taps.step;
     const Int ahead = taps.ahead;
-    prefetch_narrow<T, U>(row, ahead);
-    prefetch_narrow<T, U>(tap, ahead);
+    prefetch_far<U>(row, ahead);
+    prefetch_far<U>(tap, ahead);
     Vecs<T, U> waiting = splat<T, U>(reducer.neutral());
     if (taps.count > 1) [[likely]] {
       waiting = load_each_step<T, U>(tap, taps.step);
     }
     const auto turn = [&] {
-      prefetch_narrow<T, U>(tap, ahead);
+      prefetch_far<U>(tap, ahead);
       NEONPOOL_UNROLL
       for (int u = 0; u < U; u += kGroup) {
         const int first = u * kGrowth<R>;

@@ -148,7 +148,7 @@ class LineSums {
       In from[4] = {four.at[0] + at, four.at[1] + at, four.at[2] + at, four.at[3] + at};
       for (Int i = vectors >> 2; i != 0; --i) {
         partials = with_each(partials, [&](int j) {
-          prefetch_narrow<T, 4>(from[j], lines_.ahead);
+          prefetch_far<4>(from[j], lines_.ahead);
           return load_each_step<T, 4>(from[j], 4 * kVectorBytes);
         });
       }

@@ -56,15 +56,18 @@ bool compute(const Job& job) {
 }
 
 [[gnu::cold]] bool supports(const Problem& p) {
-  if (p.needs_totals) return has_channel_vectors(p);
-  const bool wide = p.channels * p.element_bytes >= kTuning.passes_wide_bytes;
-  if (has_channel_vectors(p) && p.axes[0].kernel == 1 && p.taps() >= kTuning.passes_window_taps &&
-      p.taps() >= kTuning.passes_window_bytes / (p.channels * p.element_bytes)) {
+  if (!has_channel_vectors(p)) return false;
+  if (p.needs_totals) return true;
+  const Int pixel = p.channels * p.element_bytes, taps = p.taps();
+  if (p.axes[0].kernel == 1 && taps >= kTuning.passes_window_taps &&
+      taps >= kTuning.passes_window_bytes / pixel)
     return true;
-  }
+  if (constexpr Int kApart = kTuning.passes_colliding_bytes;
+      kApart > 0 && taps > kTuning.passes_colliding_taps && (pixel & (kApart - 1)) == 0)
+    return true;
   // For a single window, listing the taps would cost more than reading them.
-  return has_channel_vectors(p) &&
-         p.taps() > (wide || is_global(p) ? kTuning.passes_taps_above : kShortSumTaps);
+  return taps > (pixel >= kTuning.passes_wide_bytes || is_global(p) ? kTuning.passes_taps_above
+                                                                    : kShortSumTaps);
 }
 
 /// Windows are cut apart first. Too few are cut by their channels, for threads only.

@@ -45,7 +45,7 @@ inline Int pixels(const Problem& p, Int Axis::* extent = &Axis::extent) {
   return p.axes[0].*extent * p.axes[1].*extent * p.axes[2].*extent;
 }
 
-/// A distance to prefetch by, or 0 for an input that the level-2 cache may hold.
+/// A distance to prefetch by, or 0 for an input that the caches may hold.
 inline Int if_uncached(const Problem& p, Int ahead) {
   const Int bytes = p.batch * p.channels * pixels(p) * p.element_bytes;
   return kTuning.prefetches && bytes > kTuning.prefetch_layer_bytes ? ahead : 0;

@@ -39,17 +39,18 @@ NEONPOOL_INLINE void store(Out to, Vecs<E, N> x) {
 
 /// Asks for N registers' worth of memory, which need not exist, where the tuning says so. GCC
 /// drops a call that does nothing else, unless it is inlined at once.
-template <int N>
+template <int N, int kLocality = 3>
 [[gnu::always_inline]] inline void prefetch([[maybe_unused]] In at) {
   constexpr int kLines = kTuning.prefetches ? ceil_div(Int{N} * kVectorBytes, kCacheLineBytes) : 0;
   NEONPOOL_UNROLL
-  for (int line = 0; line < kLines; ++line) __builtin_prefetch(at + line * kCacheLineBytes);
+  for (int line = 0; line < kLines; ++line)
+    __builtin_prefetch(at + line * kCacheLineBytes, 0, kLocality);
 }
 
-/// The same for a loop that only sums. One over words does little but load, and asking slows it.
-template <class E, int N>
-[[gnu::always_inline]] inline void prefetch_narrow(In at, Int ahead) {
-  if (ahead != 0) prefetch<sizeof(E) < 4 ? N : 0>(at + ahead);
+/// The same for bytes so far ahead that they go to the level-2 cache only. 0 asks for nothing.
+template <int N>
+[[gnu::always_inline]] inline void prefetch_far(In at, Int ahead) {
+  if (ahead != 0) prefetch<N, 2>(at + ahead);
 }
 
 /// Register by register. An in-order NEON core can do arithmetic beside each such load, and not
