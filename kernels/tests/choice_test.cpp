@@ -54,7 +54,7 @@ TEST(Choice, BlocksThatFillNoVector) {
 TEST(Choice, IndicesOnShortRows) {
   for (const Indices indices : {Indices::flat, Indices::kernel}) {
     expect_kernel(
-        {.type = Type::u8, .shape = {1, 75, 45, 28}, .kernel = {2, 2}, .indices = indices},
+        {.type = Type::u8, .shape = {1, 75, 45, 10}, .kernel = {2, 2}, .indices = indices},
         "nchw_packed");
   }
 }
