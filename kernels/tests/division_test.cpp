@@ -48,5 +48,23 @@ TEST(Division, OfBytesIsExactWhereTheirSumsGetWider) {
   for (const int taps : {256, 257, 258, 3001, 4094, 4095, 4096, 4097, 4098}) expect_exact(taps);
 }
 
+// The lanes of few channels are folded in 16 bits for as long as the largest codes fit there.
+TEST(Division, OfExtremeBytesIsExactOnFewChannels) {
+  for (const auto& [type, code] : {std::pair{Type::u8, 255}, {Type::s8, 127}, {Type::s8, -128}}) {
+    for (int taps = 250; taps < 4500; taps += taps < 1100 ? 1 : 7) {
+      const int channels = 2 + taps % 3;
+      const std::vector input(std::size_t{1} * taps * channels, static_cast<std::uint8_t>(code));
+      std::vector<std::uint8_t> output(channels);
+      const Plan plan = *Plan::create({.op = Op::avg,
+                                       .type = type,
+                                       .layout = Layout::nhwc,
+                                       .shape = {1, channels, taps},
+                                       .global = true});
+      ASSERT_TRUE(plan.run({input.data(), output.data()}));
+      EXPECT_EQ(output, std::vector(channels, input[0])) << taps << " taps";
+    }
+  }
+}
+
 }  // namespace
 }  // namespace neonpool

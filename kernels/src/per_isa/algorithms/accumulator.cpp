@@ -132,6 +132,7 @@ struct Accumulate {
       .total_bytes = sizeof(Sums),
       .add = Accumulate<R, R>::add,
       .flush = std::is_same_v<R, Whole> ? nullptr : flush,
+      .merge_partials = Accumulate<R, R>::merge,
       .merge = merge,
       .finish = finish,
       .fill_neutral = fill_neutral,

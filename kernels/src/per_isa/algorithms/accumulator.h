@@ -30,9 +30,10 @@ struct AccumulatorSteps {
   void (*add)(const Scaling&, const TapStream&, Out to, Pass);
   /// Null if the partials hold the whole window.
   void (*flush)(In partials, Out totals, Int vectors, bool fresh);
-  /// Merges so many bytes of totals with others, for `count` pairs that lie twice as far apart as
+  /// Merges so many bytes of sums with others, for `count` pairs that lie twice as far apart as
   /// their results. It reads and writes whole vectors.
-  void (*merge)(Out to, In first, In second, Int bytes, Int count);
+  using Merge = void (*)(Out to, In first, In second, Int bytes, Int count);
+  Merge merge_partials, merge;
   /// Once folded in halves, the totals lie lane for lane as the outputs do.
   void (*finish)(const Scaling&, In totals, Out output, Int lanes, bool folded);
   void (*fill_neutral)(const Scaling&, Out elements, Int vectors);

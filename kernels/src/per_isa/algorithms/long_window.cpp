@@ -49,28 +49,37 @@ class Accumulator {
   }
 
   void add_pass(TapStream taps, Int gap) {
-    if (taps.count * taps.rows > steps_.capacity - held_) flush();
+    if (taps.count * taps.rows > steps_.capacity - held_) flush(taps.lanes);
     const Pass pass = held_ == 0 ? Pass::first : Pass::further;
     held_ += taps.count * taps.rows;
     for (Int i = 0; i < window_.count; ++i, taps.first += gap)
       steps_.add(scaling_, taps, partials_ + i * taps.lanes * steps_.partial_bytes, pass);
   }
 
-  /// Folds the lanes of each window in halves, until they are its outputs.
+  /// Folds the lanes of each window in halves, until they are its outputs. Partials are narrower
+  /// than totals, so they go first while they have room.
   Out totals() {
-    steps_.flush != nullptr ? flush() : std::swap(partials_, totals_);
-    for (Int half = window_.taps.lanes / 2; half >= window_.outputs; half /= 2) {
-      const Int bytes = half * steps_.total_bytes;
-      steps_.merge(partials_, totals_, totals_ + bytes, bytes, window_.count);
+    Int lanes = window_.taps.lanes;
+    const auto can_fold = [&] { return lanes / 2 >= window_.outputs; };
+    const auto fold = [&](AccumulatorSteps::Merge merge, Int lane_bytes) {
+      lanes /= 2;
+      const Int bytes = lanes * lane_bytes;
+      merge(totals_, partials_, partials_ + bytes, bytes, window_.count);
+      std::swap(partials_, totals_);
+    };
+    if (steps_.flush != nullptr) {
+      for (; can_fold() && !flushed_ && 2 * held_ <= steps_.capacity; held_ *= 2)
+        fold(steps_.merge_partials, steps_.partial_bytes);
+      flush(lanes);
       std::swap(partials_, totals_);
     }
-    return totals_;
+    while (can_fold()) fold(steps_.merge, steps_.total_bytes);
+    return partials_;
   }
 
  private:
-  void flush() {
-    steps_.flush(partials_, totals_, vectors(steps_, window_.count * window_.taps.lanes),
-                 !flushed_);
+  void flush(Int lanes) {
+    steps_.flush(partials_, totals_, vectors(steps_, window_.count * lanes), !flushed_);
     flushed_ = true;
     held_ = 0;
   }
