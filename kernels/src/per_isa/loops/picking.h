@@ -41,10 +41,12 @@ class Picker {
     }
   }
 
+  NEONPOOL_INLINE bool overruns(In last, In window) const { return window + far_ > last; }
+
   /// The one for a window. No part reads from past `last`, but starts earlier and picks later.
   NEONPOOL_INLINE Picker keeping_to(In last, In& window) const {
     Picker kept = *this;
-    if (window + far_ > last) [[unlikely]] {
+    if (overruns(last, window)) [[unlikely]] {
       const Int far_back = window + far_ - last,
                 back = kPicksTwice ? max(window - last, 0) : far_back;
       kept.order_ = order_ + by_part(back, far_back);
@@ -88,10 +90,13 @@ NEONPOOL_FLATTEN void sweep_picked(const Walk<2>& walk, const Taps& taps) {
   for_each_line(walk, [&](Offsets<2> at) {
     In window = input + at[kLarge];
     Out out = output + at[kSmall];
+    Picker near = picker;  // Only the last windows of a line can need another.
     Int i = inner.count;
     do {
       In tap = window;
-      Picker near = picker.keeping_to(last, tap);
+      if (picker.overruns(last, tap)) [[unlikely]] {
+        near = picker.keeping_to(last, tap);
+      }
       const auto fetch = [&](Int hop) { return reducer.lift(near.load<T>(tap, hop)); };
       auto result = fetch(first_hop);
       if (even) result = R::merge(result, fetch(second_hop));
