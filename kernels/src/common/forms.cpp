@@ -48,9 +48,8 @@ bool pools_large_blocks_whole(const Problem& p) {
 }  // namespace
 
 bool has_small_blocks(const Problem& p) {
-  const auto follow = [&](const Strides& strides) { return strides.spatial[2] == p.channels; };
   return p.layout == Layout::nhwc && p.channels % 4 == 0 && p.channels * p.element_bytes <= 8 &&
-         follow(p.input) && follow(p.output) && (p.indices == Indices::none || follow(p.index));
+         p.input.spatial[2] == p.channels && results_follow(p, p.channels);
 }
 
 Problem with_blocks_unpacked(Problem p) {

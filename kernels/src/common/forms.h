@@ -13,6 +13,12 @@ Problem with_blocks_unpacked(Problem problem);
 /// together: as more channels where those come first, and else as a depth axis.
 Problem with_batch_merged(Problem problem);
 
+/// Whether the outputs along a row lie `elements` apart, and their indices too.
+[[gnu::always_inline]] inline bool results_follow(const Problem& p, Int elements) {
+  return p.output.spatial[2] == elements &&
+         (p.indices == Indices::none || p.index.spatial[2] == elements);
+}
+
 /// Channels last, in gapless pixels of 4 or 8 channels and at most 8 bytes: what is left of a
 /// packed layout whose blocks fill no vector.
 bool has_small_blocks(const Problem& p);

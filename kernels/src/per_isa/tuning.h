@@ -93,7 +93,7 @@ struct Tuning {
   /// So do sums in registers, for a flat window of this many bytes that needs only one pass.
   Int passes_window_bytes = 16 << 10, passes_window_taps = 33;
   /// And for over so many taps that meet in few cache sets, since their pixels are a multiple of so
-  /// many bytes. 0 for none.
+  /// many bytes: a power of two, or 0 for none.
   Int passes_colliding_taps = 16, passes_colliding_bytes = 0;
   /// The taps that stream at once. Taps a power of two apart share a cache set, which has 8 ways.
   Int passes_taps_per_pass = 7;

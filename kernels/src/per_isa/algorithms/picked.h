@@ -10,9 +10,9 @@ namespace neonpool::detail::NEONPOOL_ISA {
 [[gnu::noinline]] inline Int picked_pixels(const Problem& p) {
   const Int pixel = pixel_elements(p), bytes = pixel * p.element_bytes;
   const Int distance = p.axes[2].distance();
-  const auto follow = [&](const Strides& strides) { return strides.spatial[2] == pixel; };
-  const bool dense = follow(p.output) && (p.indices == Indices::none || follow(p.index));
-  if (distance < 2 || distance >= kPickedFrom || !dense || readable_bytes(p) == 0) return 0;
+  if (distance < 2 || distance >= kPickedFrom || !results_follow(p, pixel) ||
+      readable_bytes(p) == 0)
+    return 0;
   return pickable_pixels(bytes, distance * bytes);
 }
 

@@ -11,9 +11,8 @@ namespace neonpool::detail::NEONPOOL_ISA {
 /// Whether pixels follow one another and gain from spilling. Some have loops of their own: small
 /// blocks, parted channels, and pixels whose sums fit one register of several.
 inline bool has_spilling_pixels(const Problem& p) {
-  const auto follow = [&](const Strides& strides) { return strides.spatial[2] == p.channels; };
-  return p.channels < lanes_of(p) && !has_pixel_lanes(p) && !parts_channels(p) && follow(p.input) &&
-         follow(p.output) && (p.indices == Indices::none || follow(p.index)) &&
+  return p.channels < lanes_of(p) && !has_pixel_lanes(p) && !parts_channels(p) &&
+         p.input.spatial[2] == p.channels && results_follow(p, p.channels) &&
          (growth_of(p) == 1 || growth_of(p) * p.channels > lanes_of(p));
 }
 

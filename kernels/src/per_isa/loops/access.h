@@ -121,17 +121,14 @@ struct OnePixel : Access {
   }
 };
 
-/// Fetches from a stream that keeps its step, and asks for what lies further on. Loops over
-/// 32-bit elements do little but load, so some of their streams ask for `load_each`.
-/// `each` marks those streams, and `crowded` one of many that lie far apart. Both change only the
-/// speed.
+/// Fetches from a stream that keeps its step, and asks for what lies further on: by `reach` bytes,
+/// if the step is short. Loops over 32-bit elements do little but load, so some of their streams
+/// ask for `load_each`. `each` marks those, and changes only the speed.
 template <class From, class R>
 NEONPOOL_INLINE auto fetch_streamed(const From& access, const R& reducer, In& from, Int step,
-                                    bool each, bool crowded = false) {
+                                    bool each, Int reach = kTuning.prefetch_stream_bytes) {
   using Fetched = decltype(access.fetch(reducer, from, step));
-  const Int ahead = step > kTuning.prefetch_short_step ? kTuning.prefetch_long_steps * step
-                    : crowded                          ? kTuning.prefetch_near_bytes
-                                                       : kTuning.prefetch_stream_bytes;
+  const Int ahead = step > kTuning.prefetch_short_step ? kTuning.prefetch_long_steps * step : reach;
   prefetch<Fetched::kCount / kGrowth<R> * kSourceRegisters<R>>(from + ahead);
   if constexpr (sizeof(typename R::T) == 4 &&
                 requires { access.fetch_each(reducer, from, step); }) {

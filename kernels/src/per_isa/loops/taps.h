@@ -56,6 +56,7 @@ NEONPOOL_FLATTEN void sweep_fixed(const Walk<2>& walk, const Taps& taps) {
   const Out output = taps.output;
   const bool crowded =
       N > kTuning.prefetch_few_streams && taps.hops[0] >= kTuning.prefetch_stream_bytes;
+  const Int reach = crowded ? kTuning.prefetch_near_bytes : kTuning.prefetch_stream_bytes;
   for_each_line(walk, [&](Offsets<2> at) {
     In tap[N];
     NEONPOOL_UNROLL
@@ -63,11 +64,11 @@ NEONPOOL_FLATTEN void sweep_fixed(const Walk<2>& walk, const Taps& taps) {
     Out out = output + at[kSmall];
     Int i = inner.count;
     do {
-      auto result = fetch_streamed(from, reducer, tap[0], inner.step[kLarge], false, crowded);
+      auto result = fetch_streamed(from, reducer, tap[0], inner.step[kLarge], false, reach);
       NEONPOOL_UNROLL
       for (int t = 1; t < N; ++t) {
         result = R::merge(result, fetch_streamed(from, reducer, tap[t], inner.step[kLarge],
-                                                 t >= (N > 6 ? N - 2 : 3), crowded));
+                                                 t >= (N > 6 ? N - 2 : 3), reach));
       }
       put_finished(to, reducer, out, inner.step[kSmall], result);
     } while (--i != 0);
