@@ -172,7 +172,7 @@ def losses(results: Results, measures: dict[str, str], below: float) -> str:
         ]
         for descriptor, layers in sorted(lost.items())
     ]
-    return table(["Layer", "Types", *measures.values(), "Best peers"], rows)
+    return table(["Layer", "Types", *measures.values(), "Best peers"], rows) if rows else "None."
 
 
 def headline(results: Results) -> str:
