@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <cerrno>
+#include <cstdlib>
 #include <cstring>
 #include <filesystem>
 
@@ -18,13 +19,15 @@ namespace {
 
 constexpr std::string_view kJournalMark = "poolbench journal ";
 
-/// All that the figures depend on: the options, the configurations, and the programs' ages.
+/// All that the figures depend on: the options, the configurations, the limit on the peers, and the
+/// programs' ages.
 std::string first_line(const Suite& suite, const RunOptions& options) {
   Job job = options.job;
   for (const Configuration& each : suite) job.descriptors.push_back(each.descriptor);
   std::string run = fmt::format("{} {} {} {} {}", job_text(job), options.passes, options.windows,
                                 options.hot_blocks, fmt::join(options.cores, ","));
   for (const Metric metric : options.metrics) run += harness::name_of(metric);
+  if (const char* held = std::getenv("NEONPOOL_PEERS_AVX2")) run += held;
 
   std::vector<std::filesystem::path> programs{harness::own_program(), worker_program(options)};
   programs.insert(programs.end(), job.plugins.begin(), job.plugins.end());

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <cstdlib>
 #include <exception>
 #include <optional>
 #include <stdexcept>
@@ -172,6 +173,21 @@ const char* guarded(Action action) {
     message = error.what();
     return message.c_str();
   }
+}
+
+/// Whether to keep a peer from AVX-512, so that its vectors are as wide as ours.
+inline bool held_to_avx2() {
+#ifdef __x86_64__
+  const char* setting = std::getenv("NEONPOOL_PEERS_AVX2");
+  return setting != nullptr && *setting != '\0';
+#else
+  return false;
+#endif
+}
+
+/// Results name such a peer apart.
+inline std::string with_limit(const std::string& version) {
+  return held_to_avx2() ? version + " held to AVX2" : version;
 }
 
 /// What is excused in any peer that keeps to no exact rule. docs/peer-faults.md gives the rule.

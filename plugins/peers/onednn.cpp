@@ -280,6 +280,7 @@ bool has_tuned_code() {
 }
 
 std::vector<poolcheck_kernel> list_kernels() {
+  if (held_to_avx2()) dnnl::set_max_cpu_isa(dnnl::cpu_isa::avx2);
   std::vector<poolcheck_kernel> kernels;
   if (has_tuned_code()) {
     kernels = {kernel_from<Vectorized<Max>>("max", kExcused),
@@ -301,8 +302,8 @@ std::vector<poolcheck_kernel> list_kernels() {
 const poolcheck_plugin* poolcheck_plugin_entry() {
   static const std::vector kernels = peers::list_kernels();
   const dnnl_version_t& v = *dnnl_version();
-  static const std::string version =
-      std::to_string(v.major) + '.' + std::to_string(v.minor) + '.' + std::to_string(v.patch);
+  static const std::string version = peers::with_limit(
+      std::to_string(v.major) + '.' + std::to_string(v.minor) + '.' + std::to_string(v.patch));
   static const poolcheck_plugin plugin{POOLCHECK_PLUGIN_VERSION, "onednn", version.c_str(),
                                        kernels.data(), static_cast<std::int32_t>(kernels.size())};
   return &plugin;

@@ -1,4 +1,5 @@
 // XNNPACK's pooling operators as a plug-in. Written for the operator interface of November 2024.
+#include <cpuinfo.h>
 #include <xnnpack.h>
 
 #include <array>
@@ -345,11 +346,20 @@ constexpr poolcheck_conventions kConventions = [] {
   return conventions;
 }();
 
+/// XNNPACK has no setting for this, but chooses its kernels by what cpuinfo has found.
+void hide_avx512() {
+#ifdef __x86_64__
+  cpuinfo_initialize();
+  cpuinfo_isa.avx512f = cpuinfo_isa.avx512fp16 = false;
+#endif
+}
+
 }  // namespace
 }  // namespace peers
 
 const poolcheck_plugin* poolcheck_plugin_entry() {
   using namespace peers;
+  if (held_to_avx2()) hide_avx512();
   if (xnn_initialize(nullptr) != xnn_status_success) return nullptr;
   static const std::array kernels{
       kernel_from<Max>("max", kConventions),
@@ -358,7 +368,8 @@ const poolcheck_plugin* poolcheck_plugin_entry() {
       kernel_from<Average<true>>("avg_f16", summing_in_f16(kConventions)),
       kernel_from<Argmax>("argmax", kConventions),
       kernel_from<Unpool>("unpool", kConventions)};
-  static const poolcheck_plugin plugin{POOLCHECK_PLUGIN_VERSION, "xnnpack", XNNPACK_VERSION,
+  static const std::string version = with_limit(XNNPACK_VERSION);
+  static const poolcheck_plugin plugin{POOLCHECK_PLUGIN_VERSION, "xnnpack", version.c_str(),
                                        kernels.data(), kernels.size()};
   return &plugin;
 }
