@@ -12,7 +12,8 @@ Int total_bytes(const AccumulatorSteps& steps, Int lanes) {
   return vectors(steps, lanes) * steps.lanes * steps.total_bytes;
 }
 
-/// The sums of a call's windows, in two buffers of a workspace.
+/// The sums of a call's windows, in two buffers of a workspace. Taps are added to the front one and
+/// flushed to the back one. Folding then goes to and fro.
 class Accumulator {
  public:
   /// One spare vector lets `totals` read whole registers.
@@ -25,8 +26,8 @@ class Accumulator {
       : steps_(steps),
         scaling_(scaling),
         window_(window),
-        partials_(workspace),
-        totals_(workspace + bytes(steps, window.count * window.taps.lanes) / 2) {}
+        front_(workspace),
+        back_(workspace + bytes(steps, window.count * window.taps.lanes) / 2) {}
 
   /// Adds the taps, at most `group` of them in one pass over the lanes.
   void add(TapStream taps, Int group) {
@@ -53,7 +54,7 @@ class Accumulator {
     const Pass pass = held_ == 0 ? Pass::first : Pass::further;
     held_ += taps.count * taps.rows;
     for (Int i = 0; i < window_.count; ++i, taps.first += gap)
-      steps_.add(scaling_, taps, partials_ + i * taps.lanes * steps_.partial_bytes, pass);
+      steps_.add(scaling_, taps, front_ + i * taps.lanes * steps_.partial_bytes, pass);
   }
 
   /// Folds the lanes of each window in halves, until they are its outputs. Partials are narrower
@@ -64,22 +65,22 @@ class Accumulator {
     const auto fold = [&](AccumulatorSteps::Merge merge, Int lane_bytes) {
       lanes /= 2;
       const Int bytes = lanes * lane_bytes;
-      merge(totals_, partials_, partials_ + bytes, bytes, window_.count);
-      std::swap(partials_, totals_);
+      merge(back_, front_, front_ + bytes, bytes, window_.count);
+      std::swap(front_, back_);
     };
     if (steps_.flush != nullptr) {
       for (; can_fold() && !flushed_ && 2 * held_ <= steps_.capacity; held_ *= 2)
         fold(steps_.merge_partials, steps_.partial_bytes);
       flush(lanes);
-      std::swap(partials_, totals_);
+      std::swap(front_, back_);
     }
     while (can_fold()) fold(steps_.merge, steps_.total_bytes);
-    return partials_;
+    return front_;
   }
 
  private:
   void flush(Int lanes) {
-    steps_.flush(partials_, totals_, vectors(steps_, window_.count * lanes), !flushed_);
+    steps_.flush(front_, back_, vectors(steps_, window_.count * lanes), !flushed_);
     flushed_ = true;
     held_ = 0;
   }
@@ -87,7 +88,7 @@ class Accumulator {
   const AccumulatorSteps& steps_;
   const Scaling& scaling_;
   const LongWindow& window_;
-  Out partials_, totals_;
+  Out front_, back_;
   Int held_ = 0;
   bool flushed_ = false;
 };
