@@ -86,6 +86,12 @@ if(NEONPOOL_TESTS)
     add_test(NAME Peers.${peer}
              COMMAND ${with_peers} $<TARGET_FILE:adapters_test> --gtest_filter=*/${peer})
     set_tests_properties(Peers.${peer} PROPERTIES SKIP_REGULAR_EXPRESSION "is not built")
+    if(NEONPOOL_TARGET_IS_X86_64 AND peer MATCHES "onednn|xnnpack")
+      add_test(NAME Peers.HeldToAvx2.${peer}
+               COMMAND ${with_peers} $<TARGET_FILE:adapters_test> --gtest_filter=*/${peer})
+      set_tests_properties(Peers.HeldToAvx2.${peer} PROPERTIES
+                           SKIP_REGULAR_EXPRESSION "is not built" ENVIRONMENT "NEONPOOL_PEERS_AVX2=1;EXPECT_HELD=1")
+    endif()
     if(TARGET ${peer}_adapter AND EXISTS ${unpacked})
       # Shrinking gives a case the signature that `verify` would. The differences are left out, since
       # some need FP16 kernels, which a CPU may lack.

@@ -1,6 +1,7 @@
 // On ordinary data and layers the peers are right, so a difference here is an adapter's mistake.
 #include <gtest/gtest.h>
 
+#include <cstdlib>
 #include <cstring>
 #include <filesystem>
 #include <random>
@@ -91,6 +92,9 @@ TEST_P(Adapter, AgreesWithTheReferenceOnOrdinaryLayers) {
   if (!std::filesystem::exists(file)) GTEST_SKIP() << file << " is not built; see ci/peers";
   int checked = 0;
   for (const Subject& subject : load_plugin(file, Staging::first_call)) {
+    if (std::getenv("EXPECT_HELD") != nullptr) {
+      EXPECT_TRUE(subject.version.ends_with(" held to AVX2")) << subject.version;
+    }
     for (const char* layer : kLayers) {
       const Description d = parse_descriptor(layer);
       if (!subject.supports(d)) continue;
