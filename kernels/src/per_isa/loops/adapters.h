@@ -66,25 +66,24 @@ template <class R>
 using SecondPass = std::conditional_t<kMergesElements<R>, R, Lifted<R>>;
 
 #if NEONPOOL_AVX2
+/// Sums of bytes, widened without shuffles. Of each two registers, the second has the odd lanes,
+/// and the first has both: added up if they are signed, and else as the word that they make.
 template <class Base>
-struct InHalves : Base {
+struct InPairs : Base {
   using Base::Base;
   using typename Base::A;
   using typename Base::T;
 
   template <int N>
   NEONPOOL_INLINE static Vecs<A, 2 * N> lift(Vecs<T, N> x) {
-    return make<A, 2 * N>([&](int i) {
-      return i % 2 == 0 ? native::widen_halves<0, T>(x.v[i / 2])
-                        : native::widen_halves<1, T>(x.v[i / 2]);
-    });
+    Vecs<A, N> both = std::is_signed_v<T> ? widen_pairs(x) : as<A>(x), odd = as<A>(x) >> 8;
+    return make<A, 2 * N>([&](int i) { return i % 2 == 0 ? both.v[i / 2] : odd.v[i / 2]; });
   }
   template <int N>
   NEONPOOL_INLINE static Vecs<A, N> settle(Vecs<A, N> x) {
-    return make<A, N>([&](int i) {
-      const auto low = __m256i(x.v[i & ~1]), high = __m256i(x.v[i | 1]);
-      return i % 2 == 0 ? native::order_halves<0>(low, high) : native::order_halves<1>(low, high);
-    });
+    auto both = make<A, N / 2>([&](int i) { return x.v[2 * i]; });
+    auto odd = make<A, N / 2>([&](int i) { return x.v[2 * i + 1]; });
+    return zip(both - (std::is_signed_v<T> ? odd : odd << 8), odd);
   }
   template <int N>
   NEONPOOL_INLINE Vecs<T, N / 2> finish(Vecs<A, N> x) const {
@@ -98,7 +97,7 @@ struct InHalves : Base {
 template <class R>
 #if NEONPOOL_AVX2
 using Unordered =
-    std::conditional_t<R::kOp == Op::avg && sizeof(typename R::T) == 1, InHalves<R>, R>;
+    std::conditional_t<R::kOp == Op::avg && sizeof(typename R::T) == 1, InPairs<R>, R>;
 #else
 using Unordered = R;
 #endif

@@ -46,20 +46,6 @@ NEONPOOL_INLINE Vec<Wider<E>> add_pairs(Vec<Wider<E>> sums, Vec<E> x) {
   return Vec<Wider<E>>(Vec<u16>(sums) + Vec<u16>(widen_pairs<E>(x)));
 }
 
-/// Bytes widened within each 128-bit half, which is cheaper than `widen`.
-template <int Half, class E>
-NEONPOOL_INLINE __m256i widen_halves(Vec<E> x) {
-  const __m256i sign = std::is_signed_v<E> ? __m256i(Vec<s8>(x) < 0) : __m256i{};
-  return Half == 0 ? _mm256_unpacklo_epi8(__m256i(x), sign)
-                   : _mm256_unpackhi_epi8(__m256i(x), sign);
-}
-
-/// From the two results of `widen_halves` to one of `widen`.
-template <int Half>
-NEONPOOL_INLINE __m256i order_halves(__m256i low, __m256i high) {
-  return _mm256_permute2x128_si256(low, high, Half == 0 ? 0x20 : 0x31);
-}
-
 NEONPOOL_INLINE Vec<s32> select_negative(Vec<s32> x, Vec<s32> yes, Vec<s32> no) {
   return Vec<s32>(_mm256_blendv_ps(__m256(no), __m256(yes), __m256(x)));
 }
