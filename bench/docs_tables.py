@@ -3,7 +3,8 @@
 usage: docs_tables.py POOLBENCH FILE...
 
 A table stands between the lines `<!-- table: NAME -->` and `<!-- end -->`, and the function NAME
-makes it. Of several files with one metric, the last counts.
+makes it. Of several files with one metric, the last counts. Times beside peers that are held to AVX2
+get a column of their own.
 """
 
 import json
@@ -31,6 +32,7 @@ HEADLINE = (("max", "nhwc"), ("avg", "nhwc"), ("max", "nchw"), ("avg", "nchw"))
 CORES = {"neoverse-n1": "Neoverse N1", "neoverse-v2": "Neoverse V2", "cortex-a55": "Cortex-A55"}
 COUNTS = CORES | {"instructions": "Instructions"}
 TIME = {"time": "AVX2 time"}
+HELD = {"held": "With the peers held to AVX2"}
 # Sampling moves a modelled ratio by about this much, so it takes more to be a loss.
 LOSS = 0.97
 WIDER_SUMS = "summed in FP32"
@@ -69,19 +71,21 @@ class Results:
             self.read(Path(file))
         if missing := (COUNTS | TIME).keys() - self.values.keys():
             raise ValueError(f"no file has {', '.join(sorted(missing))}")
+        self.times = TIME | HELD if "held" in self.values else TIME
 
     def read(self, file: Path) -> None:
         document = json.loads(file.read_text(encoding="utf-8-sig"))
+        context, versions = document["context"], document["versions"]
+        held = any(version.endswith(" held to AVX2") for version in versions.values())
         values: dict[str, dict[str, dict[str, float]]] = defaultdict(lambda: defaultdict(dict))
         for row in document["results"]:
             if not row.get("kernel", "").endswith("_fallback"):
-                measure = row.get("core", row["metric"])
+                measure = "held" if held else row.get("core", row["metric"])
                 values[measure][row["descriptor"]][row["library"]] = row["value"]
         self.values |= values
-        context, versions = document["context"], document["versions"]
         facts = [context["cpu"], context["compiler"], f"commit {context['commit']}"]
         facts += [f"{PEERS[peer]} {versions[peer]}" for peer in PEERS if peer in versions]
-        if "time" in values:
+        if held or "time" in values:
             noises = [row["noise"] for row in document["results"] if row["library"] == OURS]
             facts.append(f"load average {context['load']}")
             facts.append(f"our noise is {statistics.median(noises):.0%} in the median")
@@ -180,7 +184,7 @@ def headline(results: Results) -> str:
 
 
 def time_headline(results: Results) -> str:
-    return against_best_peer(results, TIME, HEADLINE)
+    return against_best_peer(results, results.times, HEADLINE)
 
 
 def counts_by_type(results: Results) -> str:
@@ -244,11 +248,11 @@ def cliffs(results: Results) -> str:
 
 
 def time_by_type(results: Results) -> str:
-    return against_best_peer(results, TIME, BY_TYPE)
+    return against_best_peer(results, results.times, BY_TYPE)
 
 
 def timed_losses(results: Results) -> str:
-    return losses(results, TIME, 1)
+    return losses(results, results.times, 1)
 
 
 def counts_source(results: Results) -> str:
@@ -256,7 +260,7 @@ def counts_source(results: Results) -> str:
 
 
 def time_source(results: Results) -> str:
-    return f"Measured on: {results.sources['time']}."
+    return "\n\n".join(f"Measured on: {results.sources[measure]}." for measure in results.times)
 
 
 MAKERS = {
