@@ -89,6 +89,18 @@ TEST(Parts, UnevenRowsNeedNoMoreTilesThanEvenOnes) {
   EXPECT_EQ(plan.useful_parts(), 8);
 }
 
+TEST(Parts, SlidingWindowsOnFewRowsAreCutByChannelsAndNotIntoSlivers) {
+  const Description d{.layout = Layout::nhwc,
+                      .shape = {1, 1536, 13, 13},
+                      .kernel = {3, 3},
+                      .stride = {1, 1},
+                      .pad_begin = {1, 1},
+                      .pad_end = {1, 1}};
+  EXPECT_LE(Plan::create(d)->useful_parts(), 16);
+  const auto [least, most] = std::ranges::minmax(shares(d, 8));
+  EXPECT_LE(4 * most, 5 * least);
+}
+
 TEST(Parts, LargeWindowsAreNotCutIntoColumnsThatRepeatEachOther) {
   const Description d{.layout = Layout::nhwc,
                       .shape = {1, 64, 80, 80},

@@ -105,6 +105,23 @@ TEST(Threads, ALargeLayerOfFewChannelsKeepsItsBits) {
   }
 }
 
+// Their rows are cut for the sake of eight even parts, and three threads end in the midst of some.
+TEST(Threads, ThatJoinDifferentTilesChangeNoBit) {
+  for (const Type type : {Type::f32, Type::u8}) {
+    for (const Op op : {Op::max, Op::avg}) {
+      for (const int side : {2, 3}) {
+        const Description d{.op = op,
+                            .type = type,
+                            .layout = Layout::nhwc,
+                            .shape = {1, type == Type::u8 ? 352 : 88, 55, 55},
+                            .kernel = {side, side},
+                            .stride = {2, 2}};
+        expect_the_same_bits(d, *Plan::create(d), 3);
+      }
+    }
+  }
+}
+
 TEST(Threads, OfTheCallerRunAtOnceAndNeedNoWorkspace) {
   for (const Description& d : global_layers(Type::f32, {1, 2, 60, 70})) {
     const Plan plan = *Plan::create(d, {.tile_bytes = 2000});

@@ -47,7 +47,8 @@ Epilogue plan_epilogue(const Problem& problem, const Strategy& strategy) {
   epilogue.high = bits_of(problem.type, problem.high);
 
   epilogue.fill_empty = std::ranges::any_of(problem.axes, &Axis::has_empty_window);
-  epilogue.unify_nans = !problem.quantized && (strategy.joins || strategy.slabs.count > 1);
+  epilogue.unify_nans =
+      !problem.quantized && !strategy.orders_nans && (strategy.joins || strategy.slabs.count > 1);
   epilogue.restart_indices = problem.item_channels > 0;
   epilogue.any = epilogue.requantize || epilogue.clamp || epilogue.fill_empty ||
                  epilogue.unify_nans || epilogue.restart_indices;

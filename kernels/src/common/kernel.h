@@ -30,7 +30,8 @@ struct Strategy {
   Tiling tiling;
   /// A part takes its tiles of one `Tiling::run` as one. That must change no bit but a NaN's.
   bool joins = false;
-  Int workspace = 0;  ///< In bytes.
+  bool orders_nans = false;  ///< Not even a NaN's.
+  Int workspace = 0;         ///< In bytes.
   Slabs slabs;
   /// Optional, for threads that wait for each other: all call `hope` in place of `compute`, and if
   /// one returns false, all call `redo`. Neither has an epilogue.

@@ -86,6 +86,9 @@ Tiling uncut_item(const Problem& problem) {
 namespace {
 
 constexpr Int kFewParts = 8, kManyParts = 64;
+/// Each tile costs some hundreds of instructions, which sets the smallest that pays. The largest
+/// fits a level-2 cache.
+constexpr Int kSmallestBytes = 64 << 10, kLargestBytes = 256 << 10;
 
 /// Of the larger tensor.
 Int item_bytes(const Problem& problem) {
@@ -135,9 +138,6 @@ double pixels_read(const Problem& problem, const Tiling& tiling) {
 
 /// How many tiles a batch item should become.
 Int wanted_tiles(const Problem& problem) {
-  // Each tile costs some hundreds of instructions, which sets the smallest that pays. The largest
-  // fits a level-2 cache.
-  constexpr Int kSmallestBytes = 64 << 10, kLargestBytes = 256 << 10;
   // Enough to share among the cores of a phone. Only the size of the cache asks for more.
   constexpr Int kEnoughTiles = 8;
   // `Cut::piece` multiplies two numbers below this.
@@ -184,26 +184,32 @@ Int buffer_budget(const Problem& problem, Int most) {
   return problem.tile_bytes > 0 ? std::min(problem.tile_bytes, most) : most;
 }
 
-[[gnu::cold]] Tiling default_tiling(const Problem& problem, Int granule) {
-  const auto cut_up = [&](Int columns) {
+[[gnu::cold]] Tiling default_tiling(const Problem& problem, Int granule, Int most_groups) {
+  const auto cut_up = [&](Int columns, Int groups) {
     Tiling tiling = whole_item(problem);
     const auto order = outermost_first(problem, tiling);
     order.back()->granule = granule;
     tiling.spatial[2].split(columns);
+    tiling.channels.split(groups);
     for (Cut* cut : order)
       cut->split(cut->pieces * ceil_div(wanted_tiles(problem), tiling.count()));
     return tiling;
   };
-  Tiling best = cut_up(1);
+  Tiling best = cut_up(1, 1);
   if (!needs_balance(problem) || problem.layout != Layout::nhwc) return best;
-  // 28 rows make 8 even parts only as 56 half rows, unless the width is cut first.
   Int fewest = evened(problem, best).count();
-  for (const Int columns : {2, 4, 6}) {
-    const Tiling other = evened(problem, cut_up(columns), fewest);
-    if (other.count() >= fewest || !is_balanced(problem, other)) continue;
+  const auto attempt = [&](Int columns, Int groups) {
+    const Tiling other = evened(problem, cut_up(columns, groups), fewest);
+    if (other.count() >= fewest || !is_balanced(problem, other)) return;
     best = other;
     fewest = other.count();
-  }
+  };
+  // 28 rows make 8 even parts only as 56 half rows, unless the width is cut first.
+  for (Int columns = 2; columns <= 6; columns += 2) attempt(columns, 1);
+  // 13 rows and columns still need 32 tiles, unless the channels are.
+  for (Int groups = 2; groups <= most_groups && fewest > item_bytes(problem) / kSmallestBytes;
+       groups *= 2)
+    attempt(1, groups);
   return best;
 }
 

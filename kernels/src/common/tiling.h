@@ -73,7 +73,9 @@ void balance(const Problem& problem, Tiling& tiling);
 
 /// Tiles that fit the level-2 cache and are numerous enough to share out, cut along the layout's
 /// outermost axes first. No piece of the innermost axis has fewer than `granule` elements.
-Tiling default_tiling(const Problem& problem, Int granule);
+/// Channels last go into up to `most_groups` first, where even parts would else make tiles too
+/// small.
+Tiling default_tiling(const Problem& problem, Int granule, Int most_groups = 1);
 
 /// For a kernel that sizes its tiles by a buffer of `most` bytes: less if smaller tiles were asked
 /// for.

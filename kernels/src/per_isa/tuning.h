@@ -46,6 +46,11 @@ struct Tuning {
   /// nhwc_2x2 saves little, and so does nhwc_3x3 at stride 2. Sliding past wider pixels costs more
   /// in cache conflicts.
   Int slide_2x2_pixel_bytes = INT64_MAX, slide_halving_pixel_bytes = INT64_MAX;
+  /// A tile has at least so much of each pixel, or it would waste what the caches fetch.
+  Int slide_group_bytes = 128;
+  /// Where loops prefetch, see `slides_downwards`: the taps of such pixels stay in the level-1
+  /// cache, and such a layer outgrows the level-2 cache.
+  Int slide_down_channels = 192, slide_down_elements = 192 << 10;
 
   /// wide_rows: a row needs so many vectors, and so many for each output at its borders, which go
   /// one at a time. Windows that do not slide are read tap by tap, for so many registers.
@@ -96,7 +101,8 @@ struct Tuning {
   /// many bytes: a power of two, or 0 for none.
   Int passes_colliding_taps = 16, passes_colliding_bytes = 0;
   /// The taps that stream at once. Taps a power of two apart share a cache set, which has 8 ways.
-  Int passes_taps_per_pass = 7;
+  /// Those that are widened have more sums to load and store, which outweighs that.
+  Int passes_taps_per_pass = 7, passes_widened_taps_per_pass = 14;
   /// The registers that hold sums during a pass.
   int accumulators = 4;
   /// Whether a tap is merged while the next is loaded, so that an in-order core waits for neither.
@@ -181,7 +187,8 @@ inline constexpr Tuning kTuning{
     .loads_four_pixels = true,        // ld1 fills four registers.
     .passes_window_taps = 25,
     .passes_taps_per_pass = 64,  // Storing and loading the sums costs more than the streams do.
-    .accumulators = 8,           // Four pipes, and additions of two cycles.
+    .passes_widened_taps_per_pass = 64,
+    .accumulators = 8,  // Four pipes, and additions of two cycles.
     .loads_ahead = true,
     .same_word_block_vectors = 3,
     .interleaves = true,

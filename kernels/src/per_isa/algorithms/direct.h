@@ -12,4 +12,8 @@ Work<Taps, 2> direct_work(const Job& job, const Box<2>& box, Int* hops);
 void pool_directly(const Job& job, const Box<2>& box);
 bool compute_directly(const Job& job);
 
+/// For a kernel without a workspace. Rows that are cut only to even out the parts are joined again,
+/// where the order of the taps changes no bit.
+Strategy with_whole_rows(const Problem& p, TileFunction compute, const Tiling& tiling);
+
 }  // namespace neonpool::detail::NEONPOOL_ISA

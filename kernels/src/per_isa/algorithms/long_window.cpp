@@ -44,6 +44,10 @@ class Accumulator {
       TapStream pass = taps;
       for (Int left = count; left > 0; left -= pass.count, pass.first += pass.count * pass.step) {
         pass.count = min(next(left, group), steps_.capacity);
+        if (kTuning.prefetches && window_.prefetches) {
+          pass.ahead = left > pass.count ? pass.count * pass.step
+                                         : taps.first + taps.rows * taps.row_step - pass.first;
+        }
         add_pass(pass, window_.gap);
       }
     }

@@ -9,7 +9,8 @@ struct LongWindow {
   /// Lanes that lie a multiple of `outputs` apart belong to one output.
   TapStream taps;
   Int outputs;
-  Int group;  ///< The most taps in one pass over the lanes.
+  Int group;                ///< The most taps in one pass over the lanes.
+  bool prefetches = false;  ///< Whether each pass asks for the taps of the next.
   Int planes = 1, plane_step = 0;
   /// So many such windows lie `gap` apart, and their outputs follow one another. If there are
   /// several, the lanes are whole vectors.

@@ -145,12 +145,16 @@ class LineSums {
     const Int end = at + vectors * kVectorBytes;
     constexpr bool kInFours = kLight<R> && (sizeof(T) < 4 || kTuning.lines_words_in_fours);
     if (kInFours && vectors >= 4) {
+      // GCC folds loads into x86's conversions only if their pointers move on afterwards.
+      constexpr Int kAtOnce = NEONPOOL_NEON ? 4 * kVectorBytes : 0;
       In from[4] = {four.at[0] + at, four.at[1] + at, four.at[2] + at, four.at[3] + at};
       for (Int i = vectors >> 2; i != 0; --i) {
         partials = with_each(partials, [&](int j) {
           prefetch_far<4>(from[j], lines_.ahead);
-          return load_each_step<T, 4>(from[j], 4 * kVectorBytes);
+          return load_each_step<T, 4>(from[j], kAtOnce);
         });
+        NEONPOOL_UNROLL
+        for (In& line : from) line += 4 * kVectorBytes - kAtOnce;
       }
       at += (vectors & ~3) * kVectorBytes;
     }
@@ -286,9 +290,10 @@ bool compute_planes(const Job& job) {
   const Int taps = pixels(p), size = p.element_bytes;
   const Loop<2> planes{.count = job.tile.channels.size(),
                        .step = in_out(p.input.c * size, p.output.c * size)};
-  const Int next_four = taps * size <= kTuning.prefetch_plane_bytes ? 4 * planes.step[kLarge] : 0;
-  const Lines lines{
-      .scaling = scaling(p, taps, taps), .bytes = taps * size, .ahead = if_uncached(p, next_four)};
+  const bool prefetches = prefetches_far(p) && taps * size <= kTuning.prefetch_plane_bytes;
+  const Lines lines{.scaling = scaling(p, taps, taps),
+                    .bytes = taps * size,
+                    .ahead = prefetches ? 4 * planes.step[kLarge] : 0};
   pool_windows(job, steps_for(p), lines, planes.step * job.tile.channels.begin, planes);
   return true;
 }
@@ -302,14 +307,9 @@ bool compute_planes(const Job& job) {
 }
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {
-  Tiling tiling = default_tiling(p, 1);
-  // Keep enough planes in a tile to sum four at once, or else join them into fours.
-  const bool joins = is_global(p) && (p.tile_bytes > 0 || are_too_few_granules(p, p.channels / 4));
-  if (is_global(p) && !joins) {
-    const Int pieces = std::exchange(tiling.channels.pieces, 1);
-    tiling.channels.granule = 4 * pieces * lanes_of(p) <= p.channels ? lanes_of(p) : 4;
-    tiling.channels.split(pieces);
-  }
+  const Tiling tiling = default_tiling(p, 1);
+  // Joined planes are summed four at once, however small the tiles are.
+  const bool joins = is_global(p) && (tiling.channels.pieces > 1 || wanted_parts(p) > 1);
   Slabs slabs = plan_slabs(p, 1, kBatch / 2, p.taps());
   slabs.bytes = kBatchBytes;
   return {.compute = pools_whole_items(p) ? compute_planes : compute,

@@ -88,13 +88,20 @@ int advance(const Axis& axis) {
   return axis.stride == 2 * axis.dilation ? 2 : 0;
 }
 
+/// Sliding downwards walks each row in memory order. Channels that do not fill a `block` then go on
+/// into the next pixel's, and sums of `f32`, which wait only for memory, get it sooner.
+bool slides_downwards(const Problem& p, Int block) {
+  const bool streams = kTuning.prefetches && p.op == Op::avg && p.element_bytes == 4 &&
+                       p.channels > 2 * block && p.channels <= kTuning.slide_down_channels &&
+                       p.channels * pixels(p) >= kTuning.slide_down_elements;
+  return p.axes[2].stride == 1 && advance(p.axes[1]) == 1 && (streams || p.channels % block != 0) &&
+         p.input.spatial[2] == p.channels && p.output.spatial[2] == p.channels;
+}
+
 bool compute(const Job& job) {
   const Problem& p = job.problem;
   const Sweeps<Slide>& sweeps = sliding_sweeps(p, 2);
-  // Channels that do not fill their blocks go on into the next pixel's, if sliding goes downwards.
-  const bool downwards = p.axes[2].stride == 1 && advance(p.axes[1]) == 1 &&
-                         p.channels % (Int{sweeps.block} * sweeps.lanes) != 0 &&
-                         p.input.spatial[2] == p.channels && p.output.spatial[2] == p.channels;
+  const bool downwards = slides_downwards(p, Int{sweeps.block} * sweeps.lanes);
   for_each_real_box(job, [&](const Box<2>& box) {
     if (box.real_taps() == p.taps()) return slide_box(job, box, sweeps, downwards ? 1 : 2);
     if (!slide_along_border(job, box)) pool_directly(job, box);
@@ -110,8 +117,11 @@ template <int K>
          (advance(p.axes[2]) == 1 || pixel <= kTuning.slide_halving_pixel_bytes);
 }
 
+/// Sliding takes the channels block by block anyway, so it loses less to a cut of those than to
+/// short rows.
 [[gnu::cold]] Strategy prepare(const Problem& p) {
-  return {.compute = compute, .tiling = vector_tiling(p)};
+  const Int groups = p.channels * p.element_bytes / kTuning.slide_group_bytes;
+  return with_whole_rows(p, compute, vector_tiling(p, kTuning.tile_vectors * lanes_of(p), groups));
 }
 
 }  // namespace

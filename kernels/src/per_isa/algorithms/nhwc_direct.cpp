@@ -54,7 +54,7 @@ Sweeps<Taps> short_sweeps(Int together) {
 }
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {
-  return {.compute = compute_directly, .tiling = vector_tiling(p)};
+  return with_whole_rows(p, compute_directly, vector_tiling(p));
 }
 
 }  // namespace
@@ -98,6 +98,16 @@ void pool_directly(const Job& job, const Box<2>& box) {
 bool compute_directly(const Job& job) {
   for_each_real_box(job, [&](const Box<2>& box) { pool_directly(job, box); });
   return true;
+}
+
+[[gnu::cold]] Strategy with_whole_rows(const Problem& p, TileFunction compute,
+                                       const Tiling& tiling) {
+  const bool keyed = p.op == Op::max && !NEONPOOL_NEON;
+  const bool exact = keyed || (p.quantized && p.op != Op::l2);
+  const auto& [depth, height, width] = tiling.spatial;
+  const bool evened =
+      width.pieces > 1 && height.pieces < height.extent && tiling.channels.pieces == 1;
+  return {.compute = compute, .tiling = tiling, .joins = exact && evened, .orders_nans = keyed};
 }
 
 constinit const Kernel kNhwcDirect{

@@ -10,8 +10,9 @@ namespace {
 /// The taps that stream past the sums at once. It decides the order of the additions, so it must
 /// not depend on how many tiles were joined.
 Int taps_per_pass(const Problem& p) {
-  return p.channels * p.element_bytes < kTuning.passes_wide_bytes ? kOnePass
-                                                                  : kTuning.passes_taps_per_pass;
+  if (p.channels * p.element_bytes < kTuning.passes_wide_bytes) return kOnePass;
+  return p.op != Op::max && p.element_bytes < 4 ? kTuning.passes_widened_taps_per_pass
+                                                : kTuning.passes_taps_per_pass;
 }
 
 void pool_window(const Job& job, const AccumulatorSteps& steps, const Box<2>& box,
@@ -21,18 +22,17 @@ void pool_window(const Job& job, const AccumulatorSteps& steps, const Box<2>& bo
   const Int channels = box.channels.count;
   const Int group = taps_per_pass(job.problem);
   const Out output = job.output + at[kSmall];
-  const LongWindow window{
-      .taps = {.first = job.input + at[kLarge],
-               .lanes = channels,
-               .count = line.count,
-               .step = line.step[kLarge],
-               .rows = rows.count,
-               .row_step = rows.step[kLarge],
-               .ahead = if_uncached(job.problem, group < kOnePass ? group * line.step[kLarge] : 0)},
-      .outputs = channels,
-      .group = group,
-      .planes = planes.count,
-      .plane_step = planes.step[kLarge]};
+  const LongWindow window{.taps = {.first = job.input + at[kLarge],
+                                   .lanes = channels,
+                                   .count = line.count,
+                                   .step = line.step[kLarge],
+                                   .rows = rows.count,
+                                   .row_step = rows.step[kLarge]},
+                          .outputs = channels,
+                          .group = group,
+                          .prefetches = group < kOnePass && prefetches_far(job.problem),
+                          .planes = planes.count,
+                          .plane_step = planes.step[kLarge]};
   if (steps.flush == nullptr && planes.count == 1 && line.count * rows.count <= 2 * group &&
       job.strategy.slabs.count == 1) {
     steps.add(scale, window.taps, output, Pass::only);

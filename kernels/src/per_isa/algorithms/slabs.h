@@ -11,7 +11,9 @@ namespace neonpool::detail::NEONPOOL_ISA {
 /// one. It leaves the bytes to that kernel.
 [[gnu::cold]] inline Slabs plan_slabs(const Problem& p, Int granule, Int least, Int taps) {
   const Int granules = p.channels / granule;
-  if (!pools_whole_items(p) || (p.tile_bytes == 0 && !are_too_few_granules(p, granules))) return {};
+  // The last piece of the channels may be nearly two granules.
+  if (!pools_whole_items(p) || (p.tile_bytes == 0 && !are_too_few(p, p.batch * granules / 2)))
+    return {};
   Tiling tiling = whole_item(p);
   Cut& channels = tiling.channels;
   channels.granule = granule;

@@ -45,16 +45,16 @@ inline Int pixels(const Problem& p, Int Axis::* extent = &Axis::extent) {
   return p.axes[0].*extent * p.axes[1].*extent * p.axes[2].*extent;
 }
 
-/// A distance to prefetch by, or 0 for an input that the caches may hold.
-inline Int if_uncached(const Problem& p, Int ahead) {
+/// Whether long windows ask for memory ahead, since the caches cannot hold the input.
+inline bool prefetches_far(const Problem& p) {
   const Int bytes = p.batch * p.channels * pixels(p) * p.element_bytes;
-  return kTuning.prefetches && bytes > kTuning.prefetch_layer_bytes ? ahead : 0;
+  return kTuning.prefetches && bytes > kTuning.prefetch_layer_bytes;
 }
 
 /// The default tiles, with the innermost axis cut at multiples of `fastest` elements, or of one
 /// vector if the caller chose the size.
-inline Tiling vector_tiling(const Problem& p, Int fastest) {
-  return default_tiling(p, p.tile_bytes > 0 ? lanes_of(p) : fastest);
+inline Tiling vector_tiling(const Problem& p, Int fastest, Int most_groups = 1) {
+  return default_tiling(p, p.tile_bytes > 0 ? lanes_of(p) : fastest, most_groups);
 }
 inline Tiling vector_tiling(const Problem& p) {
   return vector_tiling(p, kTuning.tile_vectors * lanes_of(p));
@@ -64,11 +64,6 @@ inline Tiling vector_tiling(const Problem& p) {
 inline bool are_too_few(const Problem& p, Int pieces) {
   const Int parts = wanted_parts(p);
   return parts > 1 && pieces < kPiecesPerPart * parts;
-}
-
-/// The same for pieces of the channels, the last of which may be nearly two.
-inline bool are_too_few_granules(const Problem& p, Int granules) {
-  return are_too_few(p, p.batch * granules / 2);
 }
 
 /// Whether even parts need cuts between the vectors of a window's channels.
