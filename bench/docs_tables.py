@@ -3,8 +3,8 @@
 usage: docs_tables.py POOLBENCH FILE...
 
 A table stands between the lines `<!-- table: NAME -->` and `<!-- end -->`, and the function NAME
-makes it. Of several files with one metric, the last counts. Times beside peers that are held to AVX2
-get a column of their own.
+makes it. Of several files with one metric, the last counts. Times beside peers that are held to
+AVX2 get a column of their own.
 """
 
 import json
