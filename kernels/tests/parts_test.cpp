@@ -33,6 +33,11 @@ std::vector<std::int64_t> shares(const Description& d, int parts, PlanOptions op
   return written;
 }
 
+void expect_even_shares(const Description& d, int parts) {
+  const auto [least, most] = std::ranges::minmax(shares(d, parts));
+  EXPECT_LE(4 * most, 5 * least);
+}
+
 TEST(Parts, LargeLayersSplitEvenly) {
   const Description stem{
       .shape = {1, 64, 112, 112}, .kernel = {3, 3}, .stride = {2, 2}, .pad_begin = {1, 1}};
@@ -63,9 +68,9 @@ TEST(Parts, LargeLayersSplitEvenly) {
     ++number;
     for (const Layout layout : {Layout::nchw, Layout::nhwc}) {
       layer.layout = layout;
-      const auto [least, most] = std::ranges::minmax(shares(layer, parts));
-      EXPECT_LE(4 * most, 5 * least)
-          << "layer " << number << ", layout " << static_cast<int>(layout);
+      SCOPED_TRACE(testing::Message()
+                   << "layer " << number << ", layout " << static_cast<int>(layout));
+      expect_even_shares(layer, parts);
     }
   }
 }
@@ -97,8 +102,7 @@ TEST(Parts, SlidingWindowsOnFewRowsAreCutByChannelsAndNotIntoSlivers) {
                       .pad_begin = {1, 1},
                       .pad_end = {1, 1}};
   EXPECT_LE(Plan::create(d)->useful_parts(), 16);
-  const auto [least, most] = std::ranges::minmax(shares(d, 8));
-  EXPECT_LE(4 * most, 5 * least);
+  expect_even_shares(d, 8);
 }
 
 TEST(Parts, LargeWindowsAreNotCutIntoColumnsThatRepeatEachOther) {
@@ -109,8 +113,7 @@ TEST(Parts, LargeWindowsAreNotCutIntoColumnsThatRepeatEachOther) {
                       .pad_begin = {15, 15},
                       .pad_end = {15, 15}};
   EXPECT_LE(Plan::create(d)->useful_parts(), 32);
-  const auto [least, most] = std::ranges::minmax(shares(d, 8));
-  EXPECT_LE(4 * most, 5 * least);
+  expect_even_shares(d, 8);
 }
 
 TEST(Parts, FewLargeWindowsAreCutByChannelsAndKeepTheirBits) {
