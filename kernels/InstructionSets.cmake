@@ -23,6 +23,9 @@ function(neonpool_add_isa isa)
   if(NOT arg_BACKEND STREQUAL neon)
     list(FILTER sources EXCLUDE REGEX "nhwc_rgb\\.cpp$") # Only NEON's loads part three channels.
   endif()
+  if(NOT arg_BACKEND STREQUAL "avx2")
+    list(FILTER sources EXCLUDE REGEX "quick_max\\.cpp$")
+  endif()
   if(arg_BACKEND STREQUAL "portable")
     list(FILTER sources EXCLUDE REGEX "(nchw_same|picked)\\.cpp$") # They are all unrolled loops and shuffles.
   endif()

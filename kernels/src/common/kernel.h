@@ -105,6 +105,8 @@ struct KernelSet {
   /// Whether the set has code for this operation and type.
   bool (*serves)(const Problem&);
   void (*finish)(const Job&, const Epilogue&);
+  /// Optional: may wrap the strategy of any of its kernels.
+  void (*wrap)(const Problem&, Strategy&) = nullptr;
 };
 
 }  // namespace neonpool::detail

@@ -115,6 +115,7 @@ std::size_t with_room_to_align(std::uint64_t bytes) {
     const detail::Problem* form = form_for(row, merged, options.kernel != nullptr ? given : merged);
     if (form == nullptr) continue;
     detail::Strategy strategy = row.kernel->prepare(*form);
+    if (row.set->wrap != nullptr) row.set->wrap(*form, strategy);
     detail::balance(*form, strategy.tiling);
     std::unique_ptr<std::byte[]> table;
     if (strategy.table_bytes > 0) {

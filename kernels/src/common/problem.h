@@ -100,6 +100,7 @@ struct Problem {
   bool quantized = false;  ///< Whether `type` is.
   bool fp16_sums = false;  ///< An `f16` average that may sum in FP16.
   bool ties_away = false;  ///< An average of codes with equal scales, whose ties go away from 0.
+  bool quick_max = false;  ///< Only while AVX2 tries that on a tile.
   Int divisor = 0;         ///< If not 0, that of every window.
   /// The divisor or the scales are past what the sums of small windows are divided exactly for.
   bool needs_totals = false;

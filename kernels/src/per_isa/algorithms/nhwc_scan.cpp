@@ -66,10 +66,11 @@ bool scan_tile(const Job& job, const Sweeps<Scan>& down, const Sweeps<Scan>& alo
 
 template <Type kType>
 bool compute(const Job& job) {
-  using R = Max<kType>;
   const auto& axes = job.problem.axes;
-  return scan_tile(job, max_scan_sweeps<FirstPass<R>>(axes[1]),
-                   max_scan_sweeps<SecondPass<R>>(axes[2]));
+  return with_max<kType>(job.problem, [&]<class R>() {
+    return scan_tile(job, max_scan_sweeps<FirstPass<R>>(axes[1]),
+                     max_scan_sweeps<SecondPass<R>>(axes[2]));
+  });
 }
 
 [[gnu::cold]] bool supports(const Problem& p) {

@@ -54,6 +54,9 @@ bool serves(const Problem& p) {
 
 }  // namespace
 
-constinit const KernelSet kKernelSet{.kernels = kTable, .serves = serves, .finish = finish_tile};
+constinit const KernelSet kKernelSet{.kernels = kTable,
+                                     .serves = serves,
+                                     .finish = finish_tile,
+                                     .wrap = NEONPOOL_HAS_QUICK_MAX ? try_quick_max : nullptr};
 
 }  // namespace neonpool::detail::NEONPOOL_ISA

@@ -16,6 +16,7 @@ extern const Kernel kWideRows, kPicked, kLadder, kSeparable, kRows;
 extern const KernelSet kKernelSet;
 
 void finish_tile(const Job& job, const Epilogue& epilogue);
+void try_quick_max(const Problem& p, Strategy& strategy);
 
 /// About how many channels nchw_packed pools together, and how many rows a band reads for each that
 /// it writes.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/src/common/built.h"
+#include "kernels/src/per_isa/loops/quick_max.h"
 #include "kernels/src/per_isa/loops/totals.h"
 
 namespace neonpool::detail::NEONPOOL_ISA {
@@ -75,7 +76,7 @@ using Norm = std::conditional_t<is_quantized(kType), CodeNorm<kType>, FloatMean<
 template <class F>
 auto with_reducer(const Problem& p, F f) {
   return with_type_and_op(p, [&]<Type kType, Op kOp>() {
-    if constexpr (kOp == Op::max) return f.template operator()<Max<kType>>();
+    if constexpr (kOp == Op::max) return with_max<kType>(p, f);
     if constexpr (kOp == Op::avg) return f.template operator()<Mean<kType>>();
     if constexpr (kOp == Op::l2) return f.template operator()<Norm<kType>>();
   });
