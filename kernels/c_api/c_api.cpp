@@ -54,7 +54,7 @@ std::span<const KernelInfo> listed_kernels() {
   return made == NEONPOOL_OK ? kernels() : std::span<const KernelInfo>();
 }
 
-Description translate(const neonpool_description& c) {
+[[gnu::cold]] Description translate(const neonpool_description& c) {
   const auto list = [&](const int64_t* numbers, int leading = 0) {
     return numbers == nullptr ? Dims{} : Dims(numbers, numbers + leading + c.spatial_axes);
   };
@@ -90,7 +90,8 @@ Description translate(const neonpool_description& c) {
   return d;
 }
 
-neonpool_status with_description(size_t size, const neonpool_description* given, const auto& body) {
+[[gnu::cold]] neonpool_status with_description(size_t size, const neonpool_description* given,
+                                               const auto& body) {
   return guarded([&]() -> Status {
     if (given == nullptr) return bad_argument("description: null");
     if (size < kFirstSize<neonpool_description>) {
@@ -106,7 +107,7 @@ neonpool_status with_description(size_t size, const neonpool_description* given,
   });
 }
 
-Result<PlanOptions> choose(const char* choice) {
+[[gnu::cold]] Result<PlanOptions> choose(const char* choice) {
   if (choice == nullptr) return PlanOptions{};
   for (const KernelInfo& kernel : kernels()) {
     if (kernel.name == choice) return PlanOptions{.kernel = &kernel};
@@ -137,9 +138,9 @@ neonpool_status run(size_t tensors_size, const neonpool_plan* plan, const neonpo
   });
 }
 
-neonpool_status convert(size_t description_size, const neonpool_description* pooling,
-                        const auto* from, auto* to, size_t count, const auto& converter,
-                        auto... kind) {
+[[gnu::cold]] neonpool_status convert(size_t description_size, const neonpool_description* pooling,
+                                      const auto* from, auto* to, size_t count,
+                                      const auto& converter, auto... kind) {
   return with_description(description_size, pooling, [&](const Description& d) {
     if (count > 0 && (from == nullptr || to == nullptr)) return bad_argument("from or to: null");
     return converter(d, ForeignIndices(kind)..., {from, count}, {to, count});
@@ -164,9 +165,9 @@ const char* neonpool_last_error() { return last_error.data(); }
 
 const char* neonpool_version() { return version().data(); }
 
-neonpool_status neonpool_output_shape_sized(size_t description_size,
-                                            const neonpool_description* description,
-                                            int64_t* shape) {
+[[gnu::cold]] neonpool_status neonpool_output_shape_sized(size_t description_size,
+                                                          const neonpool_description* description,
+                                                          int64_t* shape) {
   return with_description(description_size, description, [&](const Description& d) {
     if (shape == nullptr) return bad_argument("shape: null");
     const Result<Dims> extents = output_shape(d);
@@ -187,9 +188,9 @@ bool neonpool_kernel_available(size_t kernel) {
   return kernel < table.size() && table[kernel].available;
 }
 
-neonpool_status neonpool_plan_create_sized(size_t description_size,
-                                           const neonpool_description* description,
-                                           const char* choice, neonpool_plan** plan) {
+[[gnu::cold]] neonpool_status neonpool_plan_create_sized(size_t description_size,
+                                                         const neonpool_description* description,
+                                                         const char* choice, neonpool_plan** plan) {
   if (plan == nullptr) return report(bad_argument("plan: null"));
   *plan = nullptr;
   return with_description(description_size, description, [&](const Description& d) {

@@ -126,6 +126,8 @@ struct Tuning {
   Int lines_least_vectors = 2, lines_short_row = 4;
   /// Where this many windows read each tap, kernels that share their work win.
   Int lines_overlap = 4;
+  /// The most that it reads through a mask, which lies on the stack.
+  Int lines_masked_vectors = 64;
   /// Whether each turn takes four vectors of 32-bit elements from a line, or one.
   bool lines_words_in_fours = true;
   /// argmax_lines takes a window of one long line in pieces, so that it need not search it all.

@@ -6,6 +6,7 @@
 
 #include "kernels/src/per_isa/algorithms/picked.h"
 #include "kernels/src/per_isa/loops/dispatch.h"
+#include "kernels/src/per_isa/loops/line_sums.h"
 
 namespace neonpool::detail::NEONPOOL_ISA {
 
@@ -40,6 +41,31 @@ inline double masked_vectors(const Problem& p) {
   const double lines = pools_whole_slices(p) ? 1 : across;
   return real(pixels(p, &Axis::out)) * lines *
          std::ceil(across / lines * mean_taps(p.axes[2]) / real(lanes_of(p)));
+}
+
+/// Whether nchw_lines may read the lines of a window as one, with what lies between them.
+inline bool masks_lines(const Problem& p) {
+  return !NEONPOOL_FHM && is_gapless(p, p.input, &Axis::extent, 1) &&
+         with_reducers(p, p.taps(), []<class R, class Whole>() { return kMasksLines<R, Whole>; });
+}
+
+/// Whether that pays for so many lines. All sizes are in bytes.
+inline bool masking_pays(Int span, Int lines, Int line) {
+  return lines > 1 && span >= kVectorBytes && span <= kTuning.lines_masked_vectors * kVectorBytes &&
+         2 * span <= lines * (2 * kVectorBytes + max(line, kVectorBytes));
+}
+
+/// The vectors that it then reads for the largest window, or 0.
+[[gnu::cold]] inline Int masked_span(const Problem& p) {
+  if (!masks_lines(p) || p.axes[2].dilation != 1) return 0;
+  Int span = 1, taps = 1, line = 1;
+  for (int a = 0; a < 3; ++a) {
+    line = min(p.axes[a].kernel, p.axes[a].extent);
+    taps *= line;
+    span += (min(p.axes[a].reach(), p.axes[a].extent) - 1) * p.input.spatial[a];
+  }
+  const Int size = p.element_bytes;
+  return masking_pays(span * size, taps / line, line * size) ? ceil_div(span, lanes_of(p)) : 0;
 }
 
 /// The pixels that the second pass of `rows` picks at once, or 0.

@@ -1,213 +1,13 @@
-// Channels first, windows made of long lines, as in global pooling: lanes run along the taps. Four
-// windows are summed at once, and a vector of windows is then reduced across its lanes together.
+// Channels first, windows made of long lines, as in global pooling: lanes run along the taps. Short
+// lines with little between them are read as one, through a mask.
 #include "kernels/src/per_isa/algorithms/costs.h"
+#include "kernels/src/per_isa/algorithms/measures.h"
 #include "kernels/src/per_isa/algorithms/slabs.h"
 #include "kernels/src/per_isa/loops/dispatch.h"
-#include "kernels/src/per_isa/loops/taps.h"
+#include "kernels/src/per_isa/loops/line_sums.h"
 
 namespace neonpool::detail::NEONPOOL_ISA {
 namespace {
-
-struct Lines {
-  Scaling scaling;
-  Int bytes;                ///< Of each line.
-  Int count = 1, rows = 1;  ///< The lines of a window, and of each of its planes.
-  Int row_step = 0, plane_step = 0;
-  Int ahead = 0;              ///< How far beyond a tap to ask for memory.
-  In whole_before = nullptr;  ///< From below this, a short line may be read as a whole vector.
-};
-
-/// `sum` takes `count` windows that lie `gap` apart, and leaves a vector or two for each four.
-/// `finish` writes whole vectors of results, and may write them over those sums. They are two
-/// functions so that the first has all the registers.
-struct LineSteps {
-  void (*sum)(const Lines& lines, In from, Int gap, Int count, Out sums);
-  void (*finish)(const Lines& lines, Out sums, Int count, Out to);
-};
-
-/// The starts of four windows.
-struct Four {
-  In at[4];
-};
-
-/// For lines shorter than a vector, near the end of the input.
-[[gnu::noinline, gnu::cold]] void copy_short_lines(Out to, Four four, Int line, Int bytes) {
-  std::memset(to, 0, 4 * kVectorBytes);
-  for (int j = 0; j < 4; ++j) copy_short(to + j * kVectorBytes, four.at[j] + line, bytes);
-}
-
-template <class R, class Whole>
-class LineSums {
-  using T = typename R::T;
-  using Sums = Vecs<typename Whole::A, 4>;
-  using Partials = Vecs<typename R::A, 4>;
-  static constexpr int kWidth = kLanes<T>;
-  /// The registers in which the sums of four windows wait for `finish`.
-  static constexpr int kKept = max(4 / kLanes<typename Whole::A>, 1);
-  static constexpr bool kAddsBytes = R::kOp == Op::avg && sizeof(T) == 1;
-  /// The most vectors whose sum fits in one register of partial sums.
-  static constexpr Int kChunk =
-      R::kCapacity == kUnbounded ? Int{1} << 40 : R::kCapacity / kGrowth<R> - 4;
-
- public:
-  NEONPOOL_FLATTEN static void sum(const Lines& lines, In from, Int gap, Int count, Out sums) {
-    LineSums self(lines);
-    Four four;
-    NEONPOOL_UNROLL
-    for (int j = 0; j < 4; ++j) four.at[j] = from + min(j, count - 1) * gap;
-    for (Int at = 0; true; at += 4 * gap) {
-      store_step(sums, kKept * kVectorBytes, across_lanes<kKept>(self.sum_four(four, at)));
-      if ((count -= 4) >= 4) [[likely]]
-        continue;
-      if (count <= 0) return;
-      // Those that fill the last four repeat the last window.
-      NEONPOOL_UNROLL
-      for (int j = 1; j < 4; ++j) four.at[j] = four.at[0] + min(j, count - 1) * gap;
-    }
-  }
-
-  NEONPOOL_FLATTEN static void finish(const Lines& lines, Out sums, Int count, Out to) {
-    Whole whole(lines.scaling);
-    for (Int fours = ceil_div(count, 4); fours % (kWidth / 4) != 0; ++fours)
-      store_each(sums + fours * kKept * kVectorBytes, Vecs<T, kKept>{});
-    constexpr int kAll = kWidth / 4 * kKept;
-    for (In from = sums; count > 0; count -= kWidth) {
-      auto fours = load_step<typename Whole::A, kAll>(from, kAll * kVectorBytes);
-      store_step(to, kVectorBytes, whole.finish(across_lanes<kGrowth<Whole>>(fours)));
-    }
-  }
-
- private:
-  NEONPOOL_INLINE explicit LineSums(const Lines& lines)
-      : lines_(lines),
-        reducer_(lines.scaling),
-        neutral_(splat<T>(reducer_.neutral())),
-        bytes_(lines.bytes),
-        last_(max(bytes_ - kVectorBytes, 0)) {
-    using S = Signed<sizeof(T)>;
-    const Int tail = (bytes_ - 1) % kVectorBytes / sizeof(T) + 1;
-    Vecs<S, 1> lane = iota<S>();
-    unseen_ = bytes_ < kVectorBytes ? greater(splat<S>(tail), lane)
-                                    : greater(lane, splat<S>(kWidth - 1 - tail));
-  }
-
-  /// Merges the neighbouring lanes of each window until N registers are left.
-  template <int N, class X>
-  NEONPOOL_INLINE static auto across_lanes(X x) {
-    if constexpr (X::kCount == N) {
-      return x;
-    } else {
-      return across_lanes<N>(merge_pairs<Whole>(x));
-    }
-  }
-
-  template <class F>
-  NEONPOOL_INLINE Partials each(F raw) const {
-    return make<typename R::A, 4>([&](int j) {
-      if constexpr (kAddsBytes) return collapse<R>(lift_pairs(reducer_, raw(j))).v[0];
-      return collapse<R>(reducer_.lift(raw(j))).v[0];
-    });
-  }
-
-  template <class F>
-  NEONPOOL_INLINE Partials with_each(Partials partials, F raw) const {
-    if constexpr (kAddsBytes || NEONPOOL_FHM) {
-      return make<typename R::A, 4>([&](int j) {
-        auto x = raw(j);
-        NEONPOOL_UNROLL
-        for (Vec<T> elements : x.v) partials.v[j] = native::add_pairs<T>(partials.v[j], elements);
-        return partials.v[j];
-      });
-    } else {
-      return R::merge(partials, each(raw));
-    }
-  }
-
-  NEONPOOL_INLINE static Sums total(Partials partials) {
-    return make<typename Whole::A, 4>(
-        [&](int j) { return collapse<Whole>(promote<Whole>(slice<1>(partials, j))).v[0]; });
-  }
-
-  /// The last vector of a line overlaps, with the lanes seen before masked.
-  NEONPOOL_INLINE auto ends_of(Four four, Int line) const {
-    Vecs<T, 4> ends;
-    if (bytes_ < kVectorBytes && four.at[3] + line >= lines_.whole_before) [[unlikely]] {
-      std::byte copies[4 * kVectorBytes];
-      copy_short_lines(copies, four, line, bytes_);
-      ends = load_each<T, 4>(copies);
-    } else {
-      ends = make<T, 4>([&](int j) { return load_each<T, 1>(four.at[j], line + last_).v[0]; });
-    }
-    return [this, ends](int j) { return select(unseen_, slice<1>(ends, j), neutral_); };
-  }
-
-  NEONPOOL_INLINE Partials with_vectors(Partials partials, Four four, Int at, Int vectors) const {
-    const Int end = at + vectors * kVectorBytes;
-    constexpr bool kInFours = kLight<R> && (sizeof(T) < 4 || kTuning.lines_words_in_fours);
-    if (kInFours && vectors >= 4) {
-      // GCC folds loads into x86's conversions only if their pointers move on afterwards.
-      constexpr Int kAtOnce = NEONPOOL_NEON ? 4 * kVectorBytes : 0;
-      In from[4] = {four.at[0] + at, four.at[1] + at, four.at[2] + at, four.at[3] + at};
-      for (Int i = vectors >> 2; i != 0; --i) {
-        partials = with_each(partials, [&](int j) {
-          prefetch_far<4>(from[j], lines_.ahead);
-          return load_each_step<T, 4>(from[j], kAtOnce);
-        });
-        NEONPOOL_UNROLL
-        for (In& line : from) line += 4 * kVectorBytes - kAtOnce;
-      }
-      at += (vectors & ~3) * kVectorBytes;
-    }
-    const auto add_one = [&] {
-      partials = with_each(partials, [&](int j) { return load_each<T, 1>(four.at[j], at); });
-      at += kVectorBytes;
-    };
-    if constexpr (kInFours && kFavoured<R>) {
-      if ((vectors & 2) != 0) {
-        add_one();
-        add_one();
-      }
-      if ((vectors & 1) != 0) add_one();
-    } else {
-      while (at != end) add_one();
-    }
-    return partials;
-  }
-
-  /// All the lines of four windows, the first of which lies `line` bytes on.
-  NEONPOOL_INLINE Sums sum_four(Four four, Int line) const {
-    const Int vectors = (bytes_ - 1) / kVectorBytes;
-    Partials partials = each(ends_of(four, line));
-    Sums sums{};
-    for (Int left = lines_.count - 1, row = 0, room = kChunk;; --left) {
-      if constexpr (std::is_same_v<R, Whole>) {
-        partials = with_vectors(partials, four, line, vectors);
-        if (left == 0) [[likely]]
-          return partials;
-      } else {
-        Int added = 0;
-        do {
-          const Int now = min(vectors - added, room);
-          partials = with_vectors(partials, four, line + added * kVectorBytes, now);
-          added += now;
-          if ((room -= now + 1) > 0 && left > 0) break;
-          sums = sums + total(std::exchange(partials, {}));
-          room = kChunk;
-        } while (added < vectors);
-        if (left == 0) return sums;
-      }
-      line += lines_.row_step;
-      if (++row == lines_.rows) line += lines_.plane_step - std::exchange(row, 0) * lines_.row_step;
-      partials = with_each(partials, ends_of(four, line));
-    }
-  }
-
-  Lines lines_;
-  R reducer_;
-  Vecs<T, 1> neutral_;
-  Mask<T, 1> unseen_;
-  Int bytes_, last_;  ///< Of a line, and where its last vector starts.
-};
 
 /// The windows that are summed before any is finished, and room for their sums.
 constexpr Int kBatch = 128, kBatchBytes = kBatch * kVectorBytes / 2;
@@ -226,6 +26,12 @@ constexpr Int kBatch = 128, kBatchBytes = kBatch * kVectorBytes / 2;
   });
   if (totals != nullptr) std::memmove(sums, totals, bytes);
   return totals != nullptr;
+}
+
+template <class T>
+NEONPOOL_INLINE void spread_out(Out to, Int gap, In from, Int count) {
+  for (const In end = from + count * sizeof(T); from != end; from += sizeof(T), to += gap)
+    std::memcpy(to, from, sizeof(T));
 }
 
 void pool_windows(const Job& job, const LineSteps& steps, const Lines& lines, Offsets<2> at,
@@ -247,12 +53,31 @@ void pool_windows(const Job& job, const LineSteps& steps, const Lines& lines, Of
     if (gap == size) {
       std::memcpy(output, sums, count * size);
     } else {
-      for (Int i = 0; i < count; ++i) copy_short<2>(output + i * gap, sums + i * size, size);
+      with_bits(job.problem, [&]<class T>() { spread_out<T>(output, gap, sums, count); });
     }
   }
 }
 
-void pool_box(const Job& job, const LineSteps& steps, const Box<2>& box) {
+/// Makes one line of all, if they lie so close together that it pays. Returns whether it did.
+bool join_lines(Lines& lines, Out mask) {
+  const Int planes = lines.count / lines.rows;
+  const Int span =
+      (planes - 1) * lines.plane_step + (lines.rows - 1) * lines.row_step + lines.bytes;
+  if (!masking_pays(span, lines.count, lines.bytes)) return false;
+  std::memset(mask, 0, span);
+  const Walk<1> each_line{.middle = {lines.rows, {{lines.row_step}}},
+                          .outer = {planes, {{lines.plane_step}}}};
+  for_each_line(each_line, [mask, bytes = lines.bytes](Offsets<1> at) {
+    const Out end = mask + at[kLarge] + bytes;
+    for (Out taps = end - bytes; taps < end; taps += kVectorBytes) store(taps, splat<s8>(-1));
+    store(end, splat<s8>(0));
+  });
+  lines.bytes = span;
+  lines.mask = mask;
+  return true;
+}
+
+void pool_box(const Job& job, LineSteps steps, const Box<2>& box) {
   const Int size = job.problem.element_bytes;
   Loop<2> rows = box.taps[1], planes = box.taps[0];
   Int taps = box.taps[2].count;
@@ -260,13 +85,15 @@ void pool_box(const Job& job, const LineSteps& steps, const Box<2>& box) {
     if (outer->count > 1 && outer->step[kLarge] != taps * size) break;
     taps *= std::exchange(outer->count, 1);
   }
-  const Lines lines{.scaling = scaling(job.problem, box.real_taps(), box.divisor()),
-                    .bytes = taps * size,
-                    .count = rows.count * planes.count,
-                    .rows = rows.count,
-                    .row_step = rows.step[kLarge],
-                    .plane_step = planes.step[kLarge],
-                    .whole_before = job.input + readable_bytes(job.problem)};
+  Lines lines{.scaling = scaling(job.problem, box.real_taps(), box.divisor()),
+              .bytes = taps * size,
+              .count = rows.count * planes.count,
+              .rows = rows.count,
+              .row_step = rows.step[kLarge],
+              .plane_step = planes.step[kLarge],
+              .whole_before = job.input + readable_bytes(job.problem)};
+  std::byte mask[(kTuning.lines_masked_vectors + 1) * kVectorBytes];
+  if (masks_lines(job.problem) && join_lines(lines, mask)) steps.sum = steps.sum_masked;
   Nest<2> nest = along_longest(box);
   const Loop<2> windows = std::exchange(nest.lanes, {});
   for_each_output(nest, [&](Offsets<2> at) { pool_windows(job, steps, lines, at, windows); });
@@ -274,7 +101,10 @@ void pool_box(const Job& job, const LineSteps& steps, const Box<2>& box) {
 
 LineSteps steps_for(const Problem& p) {
   return with_reducers(p, p.taps(), []<class R, class Whole>() {
-    return LineSteps{.sum = LineSums<R, Whole>::sum, .finish = LineSums<R, Whole>::finish};
+    using Sums = LineSums<R, Whole>;
+    LineSteps steps{.sum = Sums::template sum<false>, .finish = Sums::finish};
+    if constexpr (kMasksLines<R, Whole>) steps.sum_masked = Sums::template sum<true>;
+    return steps;
   });
 }
 
@@ -301,7 +131,8 @@ bool compute_planes(const Job& job) {
 [[gnu::cold]] bool supports(const Problem& p) {
   // Planes that fill no vector are better transposed, if there are enough of them.
   if (!is_plain(p, Layout::nchw)) return false;
-  if (!has_long_lines(p)) return pools_whole_items(p) && p.channels < lanes_of(p);
+  if (!has_long_lines(p) && masked_span(p) == 0)
+    return pools_whole_items(p) && p.channels < lanes_of(p);
   if constexpr (NEONPOOL_HAS_COSTS) return is_global(p) || is_cheapest(p, kNchwLines);
   return true;
 }
