@@ -51,7 +51,8 @@ void store(std::int64_t* to, Int item_start, Four four) {
 }
 
 /// The pooling as a problem, valid for flat indices and for `also`.
-Result<Problem> resolve_pooling(Description pooling, Indices also) {
+[[gnu::cold]] Result<Problem> resolve_pooling(const Description& given, Indices also) {
+  Description pooling = given;
   if (pooling.op != Op::max) {
     return Status(StatusCode::invalid_description, "op: only max pooling has indices to convert");
   }

@@ -54,7 +54,12 @@ Sweeps<Taps> short_sweeps(Int together) {
 }
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {
-  return with_whole_rows(p, compute_directly, vector_tiling(p));
+  Strategy strategy = with_whole_rows(p, compute_directly, vector_tiling(p));
+  // Channels that are whole blocks take one and the same loop, however short the row.
+  if (p.tile_bytes == 0 && p.channels % (kTuning.tile_vectors * lanes_of(p)) == 0 && !p.clamped &&
+      strategy.tiling.spatial[2].pieces > 1)
+    strategy.joins = strategy.orders_nans = true;
+  return strategy;
 }
 
 }  // namespace
@@ -102,7 +107,7 @@ bool compute_directly(const Job& job) {
 
 [[gnu::cold]] Strategy with_whole_rows(const Problem& p, TileFunction compute,
                                        const Tiling& tiling) {
-  const bool keyed = p.op == Op::max && !NEONPOOL_NEON;
+  const bool keyed = p.op == Op::max && !native::has_float_max(Type::f32);
   const bool exact = keyed || (p.quantized && p.op != Op::l2);
   const auto& [depth, height, width] = tiling.spatial;
   const bool evened =

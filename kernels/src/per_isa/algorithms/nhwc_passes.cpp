@@ -11,8 +11,7 @@ namespace {
 /// not depend on how many tiles were joined.
 Int taps_per_pass(const Problem& p) {
   if (p.channels * p.element_bytes < kTuning.passes_wide_bytes) return kOnePass;
-  return p.op != Op::max && p.element_bytes < 4 ? kTuning.passes_widened_taps_per_pass
-                                                : kTuning.passes_taps_per_pass;
+  return growth_of(p) > 1 ? kTuning.passes_widened_taps_per_pass : kTuning.passes_taps_per_pass;
 }
 
 void pool_window(const Job& job, const AccumulatorSteps& steps, const Box<2>& box,
