@@ -78,6 +78,26 @@ TEST(Choice, SmallPlanesOfOneChannel) {
   }
 }
 
+// Their lines are read as one, which for the last window ends the tensor.
+TEST(Choice, WindowsOfNearlyAWholePlane) {
+  for (const Op op : {Op::max, Op::avg}) {
+    for (std::int64_t side = 7; side < 16; ++side) {
+      expect_kernel({.op = op,
+                     .type = Type::s8,
+                     .shape = {1, 131, side, side + 1},
+                     .kernel = {side, side},
+                     .stride = {1, 1}},
+                    "nchw_lines");
+    }
+    expect_kernel({.op = op,
+                   .type = Type::u8,
+                   .shape = {1, 72, 7, 7, 8},
+                   .kernel = {7, 7, 7},
+                   .stride = {1, 1, 1}},
+                  "nchw_lines");
+  }
+}
+
 TEST(Choice, WideRowsOfFewChannels) {
   for (const Op op : {Op::max, Op::avg}) {
     expect_kernel({.op = op,

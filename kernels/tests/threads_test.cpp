@@ -109,11 +109,12 @@ TEST(Threads, ALargeLayerOfFewChannelsKeepsItsBits) {
 TEST(Threads, ThatJoinDifferentTilesChangeNoBit) {
   for (const Type type : {Type::f32, Type::u8}) {
     for (const Op op : {Op::max, Op::avg}) {
-      for (const int side : {2, 3}) {
+      // 96 words are whole blocks of vectors.
+      for (const auto& [side, words] : {std::pair{2, 88}, std::pair{3, 88}, std::pair{4, 96}}) {
         const Description d{.op = op,
                             .type = type,
                             .layout = Layout::nhwc,
-                            .shape = {1, type == Type::u8 ? 352 : 88, 55, 55},
+                            .shape = {1, type == Type::u8 ? 4 * words : words, 55, 55},
                             .kernel = {side, side},
                             .stride = {2, 2}};
         expect_the_same_bits(d, *Plan::create(d), 3);
