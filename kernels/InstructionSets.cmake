@@ -72,6 +72,7 @@ check_cxx_symbol_exists(__x86_64__ "" NEONPOOL_TARGET_IS_X86_64)
 set(portable "")
 if(NEONPOOL_TARGET_IS_AARCH64)
   set(tuning "")
+  set(unpadded "")
   set(fp16 -march=armv8.2-a+fp16)
   set(fhm -march=armv8.2-a+fp16+fp16fml)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
@@ -79,7 +80,8 @@ if(NEONPOOL_TARGET_IS_AARCH64)
     # its loads, which costs register copies and spills.
     set(tuning -fno-ivopts -fno-tree-slsr -fno-tree-ter -fno-tree-reassoc -fno-schedule-insns)
     # Padding to 8 or 16 bytes aligns nothing that a core fetches by, and is 1% of the code.
-    list(APPEND tuning -falign-functions=4 -falign-loops=4)
+    set(unpadded -falign-functions=4 -falign-loops=4)
+    list(APPEND tuning ${unpadded})
     # The drivers that all files share would be copied into each, for no gain.
     list(APPEND tuning -fno-ipa-cp -fno-ipa-sra)
     # That pass would put all additions of a turn before its loads, which A55 cannot overlap.
@@ -103,7 +105,7 @@ if(NEONPOOL_TARGET_IS_AARCH64)
   endif()
   neonpool_add_isa(neon BACKEND neon IF has_baseline OPTIONS ${tuning})
   # Every such CPU has NEON, so the portable kernels are only a second opinion: the general ones do.
-  set(portable ONLY table finish separable argmax argmax_slabs unpool_scatter)
+  set(portable ONLY table finish separable argmax argmax_slabs unpool_scatter OPTIONS ${unpadded})
 elseif(NEONPOOL_TARGET_IS_X86_64)
   # That pass of GCC moves merges away from their loads, and 16 registers then spill.
   neonpool_add_isa(avx2 BACKEND avx2 IF has_avx2 OPTIONS -mavx2 -mfma -mf16c $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter>)
