@@ -187,8 +187,8 @@ double lines_of(const Problem& p, const Counts& n) {
   const double lines = lines_of(p, n), windows = std::fmax(n.channels * n.outputs, 4 * n.boxes);
   if (const Int span = masked_span(p); span > 0 && !pools_whole_slices(p)) {
     // A call takes the channels or one row, in fours.
-    const double together = std::fmax(n.channels, n.columns),
-                 calls = n.channels * n.outputs / together;
+    const double together = std::fmax(n.channels, n.columns);
+    const double calls = n.channels * n.outputs / together;
     return 160 + (400 + 6 * lines) * n.boxes +
            calls * (90 + (together + 2) * (3.5 + n.finish / 2 + 1.3 * real(span)));
   }

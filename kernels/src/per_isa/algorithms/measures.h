@@ -6,7 +6,7 @@
 
 #include "kernels/src/per_isa/algorithms/picked.h"
 #include "kernels/src/per_isa/loops/dispatch.h"
-#include "kernels/src/per_isa/loops/line_sums.h"
+#include "kernels/src/per_isa/loops/taps.h"
 
 namespace neonpool::detail::NEONPOOL_ISA {
 
@@ -42,6 +42,11 @@ inline double masked_vectors(const Problem& p) {
   return real(pixels(p, &Axis::out)) * lines *
          std::ceil(across / lines * mean_taps(p.axes[2]) / real(lanes_of(p)));
 }
+
+/// Narrow elements gain from a mask, since their lines fill the fewest vectors.
+template <class R, class Whole>
+inline constexpr bool kMasksLines =
+    kFavoured<R> && sizeof(typename R::T) < 4 && sizeof(typename Whole::A) < 8;
 
 /// Whether nchw_lines may read the lines of a window as one, with what lies between them.
 inline bool masks_lines(const Problem& p) {

@@ -23,24 +23,18 @@ struct Lines {
 struct LineSteps {
   using Summer = void (*)(const Lines& lines, In from, Int gap, Int count, Out sums);
   Summer sum;
-  Summer sum_masked;  ///< For one line of 1 to `Tuning::lines_masked_vectors`. Null unless
-                      ///< `kMasksLines`.
+  Summer sum_masked;  ///< Optional: for one line of 1 to `Tuning::lines_masked_vectors`.
   void (*finish)(const Lines& lines, Out sums, Int count, Out to);
 };
-
-/// Narrow elements gain from a mask, since their lines fill the fewest vectors.
-template <class R, class Whole>
-inline constexpr bool kMasksLines =
-    kFavoured<R> && sizeof(typename R::T) < 4 && sizeof(typename Whole::A) < 8;
 
 /// The starts of four windows.
 struct Four {
   In at[4];
 };
 
-/// For lines shorter than a vector, near the end of the input.
-[[gnu::noinline, gnu::cold, maybe_unused]] static void copy_short_lines(Out to, Four four, Int line,
-                                                                        Int bytes) {
+/// For lines shorter than a vector, near the end of the input. It is static so that GCC knows which
+/// registers it spares.
+[[gnu::noinline, gnu::cold]] static void copy_short_lines(Out to, Four four, Int line, Int bytes) {
   std::memset(to, 0, 4 * kVectorBytes);
   for (int j = 0; j < 4; ++j) copy_short(to + j * kVectorBytes, four.at[j] + line, bytes);
 }
