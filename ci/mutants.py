@@ -132,8 +132,9 @@ def is_caught(number: int, file: Path) -> bool:
 
 def main(count: int, seed: int) -> int:
     files = sorted(file for pattern in SOURCES for file in Path("kernels/src").glob(pattern))
-    # The estimates decide no result.
-    files = [file for file in files if file.stem not in {"costs", "cycles", "measures"}]
+    # The estimates decide no result, and NEON has no quick max.
+    spared = {"costs", "cycles", "measures", "quick_max"}
+    files = [file for file in files if file.stem not in spared]
     originals = {file: file.read_text().splitlines(keepends=True) for file in files}
     candidates = choose(originals, seed)
     subprocess.run(["ci/build", "aarch64", "harness_io"], check=True)
