@@ -24,7 +24,8 @@ function(neonpool_add_isa isa)
     list(FILTER sources EXCLUDE REGEX "nhwc_rgb\\.cpp$") # Only NEON's loads part three channels.
   endif()
   if(NOT arg_BACKEND STREQUAL "avx2")
-    list(FILTER sources EXCLUDE REGEX "quick_max\\.cpp$")
+    # On NEON, nhwc_overlap gains a tenth on N1 in the mean, nothing on V2, and loses on A55.
+    list(FILTER sources EXCLUDE REGEX "(quick_max|nhwc_overlap)\\.cpp$")
   endif()
   if(arg_BACKEND STREQUAL "portable")
     list(FILTER sources EXCLUDE REGEX "(nchw_same|picked)\\.cpp$") # They are all unrolled loops and shuffles.

@@ -130,6 +130,23 @@ TEST(Choice, SmallPixelsAtAStride) {
   }
 }
 
+TEST(Choice, WindowsThatShareColumns) {
+  if (kernels().front().backend != Backend::avx2) GTEST_SKIP() << "Only AVX2 gains from that.";
+  for (const auto& [side, stride] : {std::pair{4, 2}, std::pair{5, 3}, std::pair{8, 5}}) {
+    for (const Op op : {Op::max, Op::avg}) {
+      expect_kernel({.op = op,
+                     .type = Type::u8,
+                     .layout = Layout::nhwc,
+                     .shape = {2, 205, 31, 48},
+                     .kernel = {side, side},
+                     .stride = {stride, stride},
+                     .pad_begin = {1, 1},
+                     .pad_end = {1, 1}},
+                    "nhwc_overlap");
+    }
+  }
+}
+
 TEST(Choice, ImagesAtStrideTwo) {
   if (kernels().front().backend != Backend::neon) GTEST_SKIP() << "Only NEON parts channels.";
   for (const Op op : {Op::max, Op::avg}) {

@@ -63,6 +63,21 @@ struct Job {
   /// The number past the last asks for the merge.
   std::byte* partials = nullptr;
   Int slab = 0;
+
+  /// The same tile and memory, for a kernel that has them pooled in another way.
+  [[gnu::always_inline]] Job as(const Problem& other, const Strategy& its) const {
+    return {.problem = other,
+            .strategy = its,
+            .tile = tile,
+            .input = input,
+            .output = output,
+            .output_indices = output_indices,
+            .input_indices = input_indices,
+            .workspace = workspace,
+            .first_label = first_label,
+            .partials = partials,
+            .slab = slab};
+  }
 };
 
 inline constexpr std::size_t kWorkspaceAlignment = 64;

@@ -39,26 +39,9 @@ bool flushes_f16() {
   return (control & kFz16) != 0;
 }
 
-bool compute_as(const Job& job, const Problem& p, const Strategy& strategy, TileFunction compute,
-                Out partials = nullptr, Int slab = 0) {
-  return compute({.problem = p,
-                  .strategy = strategy,
-                  .tile = job.tile,
-                  .input = job.input,
-                  .output = job.output,
-                  .output_indices = job.output_indices,
-                  .workspace = job.workspace,
-                  .first_label = job.first_label,
-                  .partials = partials,
-                  .slab = slab});
-}
-
 bool compute(const Job& job) {
   const bool flushes = flushes_f16();
-  if (!flushes) {
-    compute_as(job, as_f16(job.problem), job.strategy, job.strategy.attempt, job.partials,
-               job.slab);
-  }
+  if (!flushes) job.strategy.attempt(job.as(as_f16(job.problem), job.strategy));
   if (job.partials != nullptr && !merges_slabs(job)) {
     // A NaN tells the merge that this thread could not do its slab.
     if (flushes) std::memset(results_of(job, job.slab), 0xFF, job.strategy.slabs.bytes);
@@ -66,7 +49,10 @@ bool compute(const Job& job) {
   }
   if (!flushes && !wrote_nan<Type::f16>(job)) return true;
   const Strategy exact = twins_for(job.problem).exact->prepare(job.problem);
-  return compute_as(job, job.problem, exact, exact.compute);
+  Job alone = job.as(job.problem, exact);
+  alone.partials = nullptr;
+  alone.slab = 0;
+  return exact.compute(alone);
 }
 
 /// No kernel writes the output of an empty window, so it could not be read. A table would

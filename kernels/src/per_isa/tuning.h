@@ -91,6 +91,12 @@ struct Tuning {
   /// nchw_scan takes small planes in groups, whose two buffers stay in the level-1 cache.
   Int scan_group_bytes = 15 << 10;
 
+  /// nhwc_overlap: smaller windows have unrolled loops, and it must spare this share of the loads.
+  Int overlap_least_taps = 16;
+  double overlap_least_spared = 0.15;
+  /// Each cut of a row merges shared columns again, so only even parts get fewer windows than this.
+  Int overlap_tile_windows = 8;
+
   /// nhwc_passes: pixels of this many bytes are streamed; fewer fit the cache lines of one visit.
   Int passes_wide_bytes = 512;
   /// For those, and for a lone window, sums in memory beat a list of more taps than this.

@@ -231,6 +231,9 @@ Prices prices_of(const Problem& p, const Counts& n, const Kernel* kernel) {
   if constexpr (NEONPOOL_HAS_NHWC_SCAN) {
     if (kernel == &kNhwcScan) return {1800, 0, 0, 7, 0};
   }
+  if constexpr (NEONPOOL_HAS_NHWC_OVERLAP) {
+    if (kernel == &kNhwcOverlap) return {.merge = 0.6F + lift};
+  }
   if constexpr (NEONPOOL_HAS_NCHW_SCAN) {
     if (kernel == &kNchwScan) return {600, 0, 3, 1.5, 1, 7};
   }

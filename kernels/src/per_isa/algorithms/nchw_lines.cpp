@@ -28,12 +28,6 @@ constexpr Int kBatch = 128, kBatchBytes = kBatch * kVectorBytes / 2;
   return totals != nullptr;
 }
 
-template <class T>
-NEONPOOL_INLINE void spread_out(Out to, Int gap, In from, Int count) {
-  for (const In end = from + count * sizeof(T); from != end; from += sizeof(T), to += gap)
-    std::memcpy(to, from, sizeof(T));
-}
-
 void pool_windows(const Job& job, const LineSteps& steps, const Lines& lines, Offsets<2> at,
                   const Loop<2>& windows) {
   const Int size = job.problem.element_bytes, gap = windows.step[kSmall];
@@ -53,7 +47,7 @@ void pool_windows(const Job& job, const LineSteps& steps, const Lines& lines, Of
     if (gap == size) {
       std::memcpy(output, sums, count * size);
     } else {
-      with_bits(job.problem, [&]<class T>() { spread_out<T>(output, gap, sums, count); });
+      with_bits(job.problem, [&]<class T>() { scatter<T>(output, gap, sums, count); });
     }
   }
 }
@@ -77,7 +71,7 @@ bool join_lines(Lines& lines, Out mask) {
   return true;
 }
 
-void pool_box(const Job& job, LineSteps steps, const Box<2>& box) {
+void pool_box(const Job& job, LineSteps steps, bool masks, const Box<2>& box) {
   const Int size = job.problem.element_bytes;
   Loop<2> rows = box.taps[1], planes = box.taps[0];
   Int taps = box.taps[2].count;
@@ -93,7 +87,7 @@ void pool_box(const Job& job, LineSteps steps, const Box<2>& box) {
               .plane_step = planes.step[kLarge],
               .whole_before = job.input + readable_bytes(job.problem)};
   std::byte mask[(kTuning.lines_masked_vectors + 1) * kVectorBytes];
-  if (masks_lines(job.problem) && join_lines(lines, mask)) steps.sum = steps.sum_masked;
+  if (masks && join_lines(lines, mask)) steps.sum = steps.sum_masked;
   Nest<2> nest = along_longest(box);
   const Loop<2> windows = std::exchange(nest.lanes, {});
   for_each_output(nest, [&](Offsets<2> at) { pool_windows(job, steps, lines, at, windows); });
@@ -110,7 +104,8 @@ LineSteps steps_for(const Problem& p) {
 
 bool compute(const Job& job) {
   const LineSteps steps = steps_for(job.problem);
-  for_each_real_box(job, [&](const Box<2>& box) { pool_box(job, steps, box); });
+  const bool masks = masks_lines(job.problem);
+  for_each_real_box(job, [&](const Box<2>& box) { pool_box(job, steps, masks, box); });
   return true;
 }
 

@@ -54,12 +54,10 @@ Sweeps<Taps> short_sweeps(Int together) {
 }
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {
-  Strategy strategy = with_whole_rows(p, compute_directly, vector_tiling(p));
   // Channels that are whole blocks take one and the same loop, however short the row.
-  if (p.tile_bytes == 0 && p.channels % (kTuning.tile_vectors * lanes_of(p)) == 0 && !p.clamped &&
-      strategy.tiling.spatial[2].pieces > 1)
-    strategy.joins = strategy.orders_nans = true;
-  return strategy;
+  const bool one_loop =
+      p.tile_bytes == 0 && p.channels % (kTuning.tile_vectors * lanes_of(p)) == 0 && !p.clamped;
+  return with_whole_rows(p, compute_directly, vector_tiling(p), one_loop);
 }
 
 }  // namespace
@@ -105,14 +103,18 @@ bool compute_directly(const Job& job) {
   return true;
 }
 
-[[gnu::cold]] Strategy with_whole_rows(const Problem& p, TileFunction compute,
-                                       const Tiling& tiling) {
+[[gnu::cold]] Strategy with_whole_rows(const Problem& p, TileFunction compute, const Tiling& tiling,
+                                       bool one_loop) {
   const bool keyed = p.op == Op::max && !native::has_float_max(Type::f32);
   const bool exact = keyed || (p.quantized && p.op != Op::l2);
   const auto& [depth, height, width] = tiling.spatial;
   const bool evened =
       width.pieces > 1 && height.pieces < height.extent && tiling.channels.pieces == 1;
-  return {.compute = compute, .tiling = tiling, .joins = exact && evened, .orders_nans = keyed};
+  const bool same_order = one_loop && width.pieces > 1;
+  return {.compute = compute,
+          .tiling = tiling,
+          .joins = same_order || (exact && evened),
+          .orders_nans = same_order || keyed};
 }
 
 constinit const Kernel kNhwcDirect{

@@ -31,14 +31,7 @@ bool compute(const Job& job) {
   if (job.partials != nullptr) return kernel(job);
   Problem quick = job.problem;
   quick.quick_max = true;
-  const bool doubtful = raises_invalid([&] {
-    kernel({.problem = quick,
-            .strategy = job.strategy,
-            .tile = job.tile,
-            .input = job.input,
-            .output = job.output,
-            .workspace = job.workspace});
-  });
+  const bool doubtful = raises_invalid([&] { kernel(job.as(quick, job.strategy)); });
   return !doubtful || kernel(job);
 }
 

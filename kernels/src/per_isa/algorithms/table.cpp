@@ -36,6 +36,7 @@ constexpr const Kernel* kTable[] = {
     ROW(NCHW_LINES, kNchwLines)          // global, and other long windows that hardly overlap
     ROW(NCHW_PACKED, kNchwPacked)        // many small planes
     ROW(ARGMAX, kArgmax)                 // all other max with indices
+    ROW(NHWC_OVERLAP, kNhwcOverlap)      // windows that share some columns with each neighbour
     ROW(SEPARABLE, kSeparable)           // windows that overlap much
     ROW(NHWC_PASSES, kNhwcPasses)        // large windows
     ROW(NHWC_DIRECT, kNhwcDirect)        // all else with a vector of channels

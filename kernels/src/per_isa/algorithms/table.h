@@ -9,7 +9,7 @@ namespace neonpool::detail::NEONPOOL_ISA {
 
 extern const Kernel kUnpoolTiled, kUnpoolScatter, kArgmaxLines, kArgmax;
 extern const Kernel kNhwcFold, kNhwcScan, kNhwc3x3, kNhwc2x2, kNhwcRgb;
-extern const Kernel kNhwcPasses, kNhwcTiny, kNhwcDirect;
+extern const Kernel kNhwcOverlap, kNhwcPasses, kNhwcTiny, kNhwcDirect;
 extern const Kernel kNchwLines, kNchwStrided, kNchwSame, kNchwScan, kNchwPacked;
 extern const Kernel kNchwTiny, kNchwMasked;
 extern const Kernel kWideRows, kPicked, kLadder, kSeparable, kRows;

@@ -1,4 +1,4 @@
-// Max of f32 by x86's own instruction, which takes a third of the time of keys. It drops NaN and
+// Max of f32 by x86's own instruction, where keys take three. It drops NaN and
 // does not order the zeros, so its results count only if the flag for invalid operations stays
 // down. algorithms/quick_max.cpp watches that.
 #pragma once

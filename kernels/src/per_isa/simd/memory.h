@@ -251,12 +251,18 @@ NEONPOOL_INLINE Vecs<E, 1> gather(In from, Int gap, Int count) {
   return load<E, 1>(buffer);
 }
 
+template <class E>
+NEONPOOL_INLINE void scatter(Out to, Int gap, In from, Int count) {
+  for (const In end = from + count * sizeof(E); from != end; from += sizeof(E), to += gap)
+    std::memcpy(to, from, sizeof(E));
+}
+
 template <class E, int N>
 NEONPOOL_INLINE void scatter(Out to, Int gap, Int count, Vecs<E, N> x) {
   if (gap == sizeof(E) && count == N * kLanes<E>) return store(to, x);
   std::byte buffer[N * kVectorBytes];
   store(buffer, x);
-  for (Int i = 0; i < count; ++i) std::memcpy(to + i * gap, buffer + i * sizeof(E), sizeof(E));
+  scatter<E>(to, gap, buffer, count);
 }
 
 }  // namespace neonpool::detail::NEONPOOL_ISA
