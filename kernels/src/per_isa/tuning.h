@@ -99,7 +99,9 @@ struct Tuning {
 
   /// nhwc_passes: pixels of this many bytes are streamed; fewer fit the cache lines of one visit.
   Int passes_wide_bytes = 512;
-  /// For those, and for a lone window, sums in memory beat a list of more taps than this.
+  /// A window of fewer bytes needs no streams, unless the layer comes from memory. 0 is for none.
+  Int passes_cached_bytes = 0;
+  /// For wide pixels, and for a lone window, sums in memory beat a list of more taps than this.
   Int passes_taps_above = 32;
   /// So do sums in registers, for a flat window of this many bytes that needs only one pass.
   Int passes_window_bytes = 16 << 10, passes_window_taps = 33;
@@ -206,6 +208,7 @@ inline constexpr Tuning kTuning{
     .prefetches = true,  // x86's own prefetchers stop at each page and lose track of many streams.
     .slide_2x2_pixel_bytes = 256,
     .slide_halving_pixel_bytes = 1023,
+    .passes_cached_bytes = 128 << 10,
     .passes_colliding_bytes = 2048,  // Half a way of the level-1 cache.
     .lines_words_in_fours = false,
     .separable_pixel_bytes = 1024,  // Shorter reads do not start the prefetcher.

@@ -12,9 +12,9 @@ Work<Taps, 2> direct_work(const Job& job, const Box<2>& box, Int* hops);
 void pool_directly(const Job& job, const Box<2>& box);
 bool compute_directly(const Job& job);
 
-/// For a kernel without a workspace. Rows that are cut only to even out the parts are joined again,
-/// where the order of the taps changes no bit. With `one_loop`, that order is the same in a row of
-/// any length, and all cut rows are joined.
+/// For a kernel without a workspace. Tiles that are cut only for the sake of threads are joined
+/// again, where the order of the taps changes no bit. With `one_loop`, that order is the same in a
+/// tile of any size.
 Strategy with_whole_rows(const Problem& p, TileFunction compute, const Tiling& tiling,
                          bool one_loop = false);
 

@@ -110,10 +110,11 @@ bool compute_directly(const Job& job) {
   const auto& [depth, height, width] = tiling.spatial;
   const bool evened =
       width.pieces > 1 && height.pieces < height.extent && tiling.channels.pieces == 1;
-  const bool same_order = one_loop && width.pieces > 1;
+  const bool cached = wanted_parts(p) == 1 && p.tile_bytes == 0;
+  const bool same_order = one_loop && (cached || width.pieces > 1);
   return {.compute = compute,
           .tiling = tiling,
-          .joins = same_order || (exact && evened),
+          .joins = same_order || (exact && (cached || evened)),
           .orders_nans = same_order || keyed};
 }
 

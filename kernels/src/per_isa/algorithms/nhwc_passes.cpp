@@ -10,7 +10,11 @@ namespace {
 /// The taps that stream past the sums at once. It decides the order of the additions, so it must
 /// not depend on how many tiles were joined.
 Int taps_per_pass(const Problem& p) {
-  if (p.channels * p.element_bytes < kTuning.passes_wide_bytes) return kOnePass;
+  const Int pixel = p.channels * p.element_bytes;
+  if (pixel < kTuning.passes_wide_bytes) return kOnePass;
+  if (constexpr Int kCached = kTuning.passes_cached_bytes;
+      kCached > 0 && p.taps() < kCached / pixel && !prefetches_far(p))
+    return kOnePass;
   return growth_of(p) > 1 ? kTuning.passes_widened_taps_per_pass : kTuning.passes_taps_per_pass;
 }
 
