@@ -174,6 +174,8 @@ struct Tuning {
 
   /// ladder: its three buffers stay in the level-2 cache.
   Int ladder_buffer_bytes = 96 << 10;
+  /// Its rivals for a vector of channels take this share of their estimates, which are for NEON.
+  double ladder_doubt = 1;
   /// From this many taps on, a scan is faster than rungs. One that must transpose needs more
   /// than a vector of taps and so many.
   Int ladder_scan_taps = 5, ladder_transposed_taps = 8;
@@ -211,6 +213,7 @@ inline constexpr Tuning kTuning{
     .passes_cached_bytes = 128 << 10,
     .passes_colliding_bytes = 2048,  // Half a way of the level-1 cache.
     .lines_words_in_fours = false,
+    .ladder_doubt = 0.75,
     .separable_pixel_bytes = 1024,  // Shorter reads do not start the prefetcher.
 };
 #elif NEONPOOL_PORTABLE

@@ -274,7 +274,7 @@ double partials_of(const Problem& p, const Tiling& tiling) {
   }
   return highest_label < real((Int{1} << label_bits(p.element_bytes)) - 1) &&
          (p.op == Op::max || !p.quantized || p.taps() <= kMostCodeTaps) && !p.needs_totals &&
-         is_cheapest(p, kLadder) &&
+         is_cheapest(p, kLadder, has_channel_vectors(p) ? kTuning.ladder_doubt : 1) &&
          partials_of(p, fitting_tiles(p)) * real(ladder_steps(p).partial_bytes) <= kLargestBuffer;
 }
 
