@@ -105,19 +105,23 @@ TEST(Threads, ALargeLayerOfFewChannelsKeepsItsBits) {
   }
 }
 
-// Their rows are cut for the sake of eight even parts, and three threads end in the midst of some.
+// The larger have their rows cut for the sake of eight even parts. Three threads end in the midst
+// of some, and of the tiles of the smaller, which one thread takes together.
 TEST(Threads, ThatJoinDifferentTilesChangeNoBit) {
   for (const Type type : {Type::f32, Type::u8}) {
     for (const Op op : {Op::max, Op::avg}) {
       // 96 words are whole blocks of vectors.
-      for (const auto& [side, words] : {std::pair{2, 88}, std::pair{3, 88}, std::pair{4, 96}}) {
-        const Description d{.op = op,
-                            .type = type,
-                            .layout = Layout::nhwc,
-                            .shape = {1, type == Type::u8 ? 4 * words : words, 55, 55},
-                            .kernel = {side, side},
-                            .stride = {2, 2}};
-        expect_the_same_bits(d, *Plan::create(d), 3);
+      for (const auto& [side, words] :
+           {std::pair{2, 88}, std::pair{2, 96}, std::pair{3, 88}, std::pair{4, 96}}) {
+        for (const int rows : {27, 55}) {
+          const Description d{.op = op,
+                              .type = type,
+                              .layout = Layout::nhwc,
+                              .shape = {1, type == Type::u8 ? 4 * words : words, rows, 55},
+                              .kernel = {side, side},
+                              .stride = {2, 2}};
+          expect_the_same_bits(d, *Plan::create(d), 3);
+        }
       }
     }
   }
