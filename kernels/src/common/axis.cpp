@@ -77,7 +77,7 @@ Axis Axis::band(Int first, Int count, Int position) const {
   return part;
 }
 
-bool Axis::has_empty_window() const {
+[[gnu::cold]] bool Axis::has_empty_window() const {
   if (window(0).count == 0 || window(out - 1).count == 0) return true;
   if (dilation <= extent) return false;
   // A window that starts in the padding steps over the input if its start, modulo the dilation,
