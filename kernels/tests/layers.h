@@ -28,6 +28,7 @@ inline const Description kGeometries[] = {
      .pad_end = {1, 1}},
     {.shape = {1, 33, 4, 66}, .kernel = {2, 2}},
     {.shape = {1, 35, 9, 19}, .kernel = {6, 6}, .stride = {1, 1}, .pad_end = {3, 2}},
+    {.shape = {1, 33, 8, 14}, .kernel = {5, 5}, .stride = {3, 3}, .pad_begin = {1, 1}},
     {.shape = {1, 32, 4, 2}, .kernel = {2, 2}},
     {.shape = {1, 33, 11, 7}, .adaptive = {4, 3}},
     {.shape = {1, 33, 9, 4}, .kernel = {2, 2}, .dilation = {3, 1}, .pad_begin = {5, 0}},

@@ -1,6 +1,6 @@
-// Max of f32 by x86's own instruction, where keys take three. It drops NaN and
-// does not order the zeros, so its results count only if the flag for invalid operations stays
-// down. algorithms/quick_max.cpp watches that.
+// Max of f32 by x86's own instruction, where keys take three. It drops NaN and does not order the
+// zeros, so its results count only if the flag for invalid operations stays down.
+// algorithms/quick_max.cpp watches that.
 #pragma once
 
 #include "kernels/src/per_isa/loops/reducers.h"
