@@ -110,16 +110,16 @@ TEST(Threads, ALargeLayerOfFewChannelsKeepsItsBits) {
 TEST(Threads, ThatJoinDifferentTilesChangeNoBit) {
   for (const Type type : {Type::f32, Type::u8}) {
     for (const Op op : {Op::max, Op::avg}) {
-      // 96 words are whole blocks of vectors.
-      for (const auto& [side, words] :
-           {std::pair{2, 88}, std::pair{2, 96}, std::pair{3, 88}, std::pair{4, 96}}) {
+      // 96 words are whole blocks of vectors. The windows are unrolled, slid, listed and streamed.
+      for (const auto& [side, stride, words] : std::initializer_list<std::array<int, 3>>{
+               {2, 2, 88}, {2, 2, 96}, {3, 2, 88}, {4, 2, 96}, {4, 4, 96}, {7, 7, 136}}) {
         for (const int rows : {27, 55}) {
           const Description d{.op = op,
                               .type = type,
                               .layout = Layout::nhwc,
                               .shape = {1, type == Type::u8 ? 4 * words : words, rows, 55},
                               .kernel = {side, side},
-                              .stride = {2, 2}};
+                              .stride = {stride, stride}};
           expect_the_same_bits(d, *Plan::create(d), 3);
         }
       }

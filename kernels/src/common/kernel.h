@@ -28,9 +28,10 @@ struct Strategy {
   TileFunction compute = nullptr;
   /// The plan may cut it further, at its granules.
   Tiling tiling;
-  /// A part takes its tiles of one `Tiling::run` as one. That must change no bit but a NaN's.
+  /// A part joins those of its tiles that make a larger one. That must change no bit but a NaN's.
   bool joins = false;
   bool orders_nans = false;  ///< Not even a NaN's.
+  bool needs_cache = false;  ///< It joins them along the innermost cut only, so that they fit.
   Int workspace = 0;         ///< In bytes.
   Slabs slabs;
   /// Optional, for threads that wait for each other: all call `hope` in place of `compute`, and if

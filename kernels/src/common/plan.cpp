@@ -12,6 +12,7 @@
 #include "kernels/src/common/names.h"
 #include "kernels/src/common/plan_state.h"
 #include "kernels/src/common/shares.h"
+#include "kernels/src/common/wide.h"
 
 namespace neonpool {
 
@@ -166,12 +167,11 @@ bool Plan::State::compute(const detail::Job& whole, Part part, detail::TileFunct
                       : share_of(strategy.tiling, problem.batch, part.index, part.count);
   detail::Job job = whole;
   for (Int i = share.begin; i < share.end; ++i) {
-    const Int n = i == 0 ? 0 : i / tiles_per_item, first = i - n * tiles_per_item;
+    const auto [n, first] = detail::divide(i, tiles_per_item);
     job.tile = first == 0 ? first_tile : strategy.tiling.tile(first);
     if (strategy.joins) {
-      const Int run = strategy.tiling.run();
-      i = std::min(share.end, i - first % run + run) - 1;
-      job.tile = detail::joined(job.tile, strategy.tiling.tile(i % tiles_per_item));
+      i += strategy.tiling.joinable(first, share.end - i, strategy.needs_cache) - 1;
+      job.tile = detail::joined(job.tile, strategy.tiling.tile(i - n * tiles_per_item));
     }
     seek(job, whole, n);
     if (!(instead != nullptr ? instead(job) : compute(job))) return false;

@@ -15,9 +15,9 @@ Tile joined(Tile first, const Tile& last) {
 
 Range Cut::piece(Int i) const {
   if (pieces == 1) return {0, extent};
-  const Int granules = extent / granule;
+  const Divided each = divide(divide(extent, granule).quotient, pieces);
   const auto cut = [&](Int at) {
-    return (granules / pieces * at + granules % pieces * at / pieces) * granule;
+    return (each.quotient * at + divide(each.remainder * at, pieces).quotient) * granule;
   };
   return {cut(i), i + 1 == pieces ? extent : cut(i + 1)};
 }
@@ -47,20 +47,28 @@ Int Tiling::count() const {
   return channels.pieces * spatial[0].pieces * spatial[1].pieces * spatial[2].pieces;
 }
 
-Int Tiling::run() const {
-  Int pieces = 1;
-  for (const Cut* cut : slowest_first()) {
-    if (cut->pieces > 1) pieces = cut->pieces;
+Int Tiling::joinable(Int first, Int most, bool innermost) const {
+  const auto cuts = slowest_first();
+  Int tiles = 1;
+  for (int i = 3; i >= 0; --i) {
+    const Int pieces = cuts[i]->pieces;
+    if (pieces == 1) continue;
+    const Divided place = divide(first, pieces);
+    const Int taken = std::min(pieces - place.remainder, most);
+    tiles *= taken;
+    if (taken < pieces || innermost) break;
+    first = place.quotient;
+    most = divide(most, pieces).quotient;
   }
-  return pieces;
+  return tiles;
 }
 
 Tile Tiling::tile(Int i) const {
   const auto next = [&i](const Cut& cut) {
     if (cut.pieces == 1) return Range{0, cut.extent};
-    const Range range = cut.piece(i % cut.pieces);
-    i /= cut.pieces;
-    return range;
+    const Divided split = divide(i, cut.pieces);
+    i = split.quotient;
+    return cut.piece(split.remainder);
   };
   Tile tile;
   if (channels_last) tile.channels = next(channels);

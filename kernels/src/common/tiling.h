@@ -47,8 +47,9 @@ struct Tiling {
   /// In the numbering of tiles.
   std::array<const Cut*, 4> slowest_first() const;
   Int count() const;
-  /// How many tiles in a row differ only in the innermost extent that is cut.
-  Int run() const;
+  /// How many tiles from `first` on make one together, of at most `most`. With `innermost`, they
+  /// differ only in the innermost extent that is cut.
+  Int joinable(Int first, Int most, bool innermost) const;
   Tile tile(Int i) const;
 };
 

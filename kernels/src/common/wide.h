@@ -15,11 +15,18 @@ struct Divided {
   std::int64_t quotient, remainder;
 };
 
+/// For numbers that are not negative. Up to Skylake, x86 divides 32 bits four times as fast as 64.
+[[gnu::always_inline]] inline Divided divide(std::int64_t a, std::int64_t by) {
+#ifdef __x86_64__
+  if (const std::uint32_t x = a, y = by; (a | by) <= UINT32_MAX) return {x / y, x % y};
+#endif
+  return {a / by, a % by};
+}
+
 /// Divides a * b + c. None is negative, and the quotient fits.
 inline Divided divide_product(std::int64_t a, std::int64_t b, std::int64_t c, std::int64_t by) {
-  if (const std::int64_t product = saturated_product(a, b); product < INT64_MAX - c) {
-    return {.quotient = (product + c) / by, .remainder = (product + c) % by};
-  }
+  if (const std::int64_t product = saturated_product(a, b); product < INT64_MAX - c)
+    return divide(product + c, by);
   Divided sum{};
   const auto add = [&](Divided term) {
     const bool carries = term.remainder >= by - sum.remainder;

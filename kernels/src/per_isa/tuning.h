@@ -109,9 +109,9 @@ struct Tuning {
   /// And for over so many taps that meet in few cache sets, since their pixels are a multiple of so
   /// many bytes: a power of two, or 0 for none.
   Int passes_colliding_taps = 16, passes_colliding_bytes = 0;
-  /// The taps that stream at once. Taps a power of two apart share a cache set, which has 8 ways.
+  /// The taps that stream at once. The prefetcher loses track of more.
   /// Those that are widened have more sums to load and store, which outweighs that.
-  Int passes_taps_per_pass = 7, passes_widened_taps_per_pass = 14;
+  Int passes_taps_per_pass = 12, passes_widened_taps_per_pass = 14;
   /// The registers that hold sums during a pass.
   int accumulators = 4;
   /// Whether a tap is merged while the next is loaded, so that an in-order core waits for neither.

@@ -13,9 +13,9 @@ void pool_directly(const Job& job, const Box<2>& box);
 bool compute_directly(const Job& job);
 
 /// For a kernel without a workspace. Tiles that are cut only for the sake of threads are joined
-/// again, where the order of the taps changes no bit. With `one_loop`, that order is the same in a
-/// tile of any size.
-Strategy with_whole_rows(const Problem& p, TileFunction compute, const Tiling& tiling,
-                         bool one_loop = false);
+/// again, where the order of the taps changes no bit. With `one_loop`, a tile of any size has one
+/// pass over each box, with its taps in the same order.
+Strategy with_joins(const Problem& p, TileFunction compute, const Tiling& tiling,
+                    bool one_loop = false);
 
 }  // namespace neonpool::detail::NEONPOOL_ISA

@@ -121,7 +121,7 @@ template <int K>
 /// short rows.
 [[gnu::cold]] Strategy prepare(const Problem& p) {
   const Int groups = p.channels * p.element_bytes / kTuning.slide_group_bytes;
-  return with_whole_rows(p, compute, vector_tiling(p, kTuning.tile_vectors * lanes_of(p), groups));
+  return with_joins(p, compute, vector_tiling(p, kTuning.tile_vectors * lanes_of(p), groups));
 }
 
 }  // namespace

@@ -57,7 +57,7 @@ Sweeps<Taps> short_sweeps(Int together) {
   // Channels that are whole blocks take one and the same loop, however short the row.
   const bool one_loop =
       p.tile_bytes == 0 && p.channels % (kTuning.tile_vectors * lanes_of(p)) == 0 && !p.clamped;
-  return with_whole_rows(p, compute_directly, vector_tiling(p), one_loop);
+  return with_joins(p, compute_directly, vector_tiling(p), one_loop);
 }
 
 }  // namespace
@@ -103,19 +103,20 @@ bool compute_directly(const Job& job) {
   return true;
 }
 
-[[gnu::cold]] Strategy with_whole_rows(const Problem& p, TileFunction compute, const Tiling& tiling,
-                                       bool one_loop) {
+[[gnu::cold]] Strategy with_joins(const Problem& p, TileFunction compute, const Tiling& tiling,
+                                  bool one_loop) {
   const bool keyed = p.op == Op::max && !native::has_float_max(Type::f32);
   const bool exact = keyed || (p.quantized && p.op != Op::l2);
   const auto& [depth, height, width] = tiling.spatial;
-  const bool evened =
-      width.pieces > 1 && height.pieces < height.extent && tiling.channels.pieces == 1;
-  const bool cached = wanted_parts(p) == 1 && p.tile_bytes == 0;
-  const bool same_order = one_loop && (cached || width.pieces > 1);
+  const bool rows_fit = height.pieces < height.extent && tiling.channels.pieces == 1;
+  const bool cut_rows = width.pieces > 1 && (one_loop || rows_fit);
+  const bool small = wanted_parts(p) == 1 && p.tile_bytes == 0;
+  const bool one_pass = one_loop && is_one_pass(p);
   return {.compute = compute,
           .tiling = tiling,
-          .joins = same_order || (exact && (cached || evened)),
-          .orders_nans = same_order || keyed};
+          .joins = one_pass || ((one_loop || exact) && (small || cut_rows)),
+          .orders_nans = one_loop || keyed,
+          .needs_cache = !one_pass};
 }
 
 constinit const Kernel kNhwcDirect{

@@ -80,10 +80,15 @@ bool compute(const Job& job) {
   tiling.channels = {.extent = p.channels, .granule = lanes_of(p)};
   tiling.channels.limit(kTuning.passes_channels);
   const bool few = p.tile_bytes > 0 ? lone : has_few_windows(p);
-  const bool joins = few && p.channels <= 4 * kTuning.passes_channels;
+  const bool one_pass = is_one_pass(p);
+  const bool joins = (few || one_pass) && p.channels <= (few ? 4 : 1) * kTuning.passes_channels;
   if (joins && p.tile_bytes > 0) tiling.channels.limit(p.tile_bytes / p.element_bytes / p.taps());
-  Strategy strategy{.compute = compute, .tiling = tiling, .joins = joins};
-  if (joins) strategy.slabs = plan_striped_slabs(p);
+  Strategy strategy{.compute = compute,
+                    .tiling = tiling,
+                    .joins = joins,
+                    .orders_nans = !few && wanted_parts(p) == 1,  // No channels are cut.
+                    .needs_cache = !one_pass};
+  if (joins && few) strategy.slabs = plan_striped_slabs(p);
   reserve_for_long_windows(p, joins ? p.channels : tiling.channels.longest(), strategy);
   return strategy;
 }

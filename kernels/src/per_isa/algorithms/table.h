@@ -131,6 +131,14 @@ inline Int whole_windows(const Axis& axis) {
   return series.window.count == axis.kernel ? series.length : 0;
 }
 
+/// Whether neither a border nor the epilogue returns to a tile, so that it need not fit the cache.
+[[gnu::cold]] inline bool is_one_pass(const Problem& p) {
+  for (const Axis& axis : p.axes) {
+    if (whole_windows(axis) != axis.out) return false;
+  }
+  return p.tile_bytes == 0 && !p.clamped && p.input_quant == p.output_quant;
+}
+
 /// Whether the axis has one window, which holds every position.
 inline bool is_global(const Axis& axis) {
   return axis.out == 1 && axis.window(0).count == axis.extent;
