@@ -71,7 +71,7 @@ bool join_lines(Lines& lines, Out mask) {
   return true;
 }
 
-void pool_box(const Job& job, LineSteps steps, bool masks, const Box<2>& box) {
+void pool_box(const Job& job, LineSteps steps, const Box<2>& box) {
   const Int size = job.problem.element_bytes;
   Loop<2> rows = box.taps[1], planes = box.taps[0];
   Int taps = box.taps[2].count;
@@ -87,7 +87,7 @@ void pool_box(const Job& job, LineSteps steps, bool masks, const Box<2>& box) {
               .plane_step = planes.step[kLarge],
               .whole_before = job.input + readable_bytes(job.problem)};
   std::byte mask[(kTuning.lines_masked_vectors + 1) * kVectorBytes];
-  if (masks && join_lines(lines, mask)) steps.sum = steps.sum_masked;
+  if (steps.sum_masked != nullptr && join_lines(lines, mask)) steps.sum = steps.sum_masked;
   Nest<2> nest = along_longest(box);
   const Loop<2> windows = std::exchange(nest.lanes, {});
   for_each_output(nest, [&](Offsets<2> at) { pool_windows(job, steps, lines, at, windows); });
@@ -103,9 +103,9 @@ LineSteps steps_for(const Problem& p) {
 }
 
 bool compute(const Job& job) {
-  const LineSteps steps = steps_for(job.problem);
-  const bool masks = masks_lines(job.problem);
-  for_each_real_box(job, [&](const Box<2>& box) { pool_box(job, steps, masks, box); });
+  LineSteps steps = steps_for(job.problem);
+  if (!masks_lines(job.problem)) steps.sum_masked = nullptr;
+  for_each_real_box(job, [&](const Box<2>& box) { pool_box(job, steps, box); });
   return true;
 }
 

@@ -54,10 +54,8 @@ void pool_rows(const Job& job, const Box<2>& box) {
   const Axis& width = p.axes[2];
   const auto& [planes, rows, columns] = box.taps;
   Int hops[kMostListedTaps];
-  Int* end = list_hops(Loop<2>{.count = width.stride, .step = columns.step}, planes, rows, hops);
-  // The last hop leads to the top of the next column, as the others between columns do.
-  end[-1] = columns.step[kLarge] - (planes.count - 1) * planes.step[kLarge] -
-            (rows.count - 1) * rows.step[kLarge];
+  const Int* end =
+      list_hops(Loop<2>{.count = width.stride, .step = columns.step}, planes, rows, hops);
   const Row row{.taps = {.input = job.input,
                          .output = job.output,
                          .scaling = scaling(p, box.real_taps(), box.divisor()),

@@ -18,7 +18,7 @@ struct Taps {
 };
 
 /// Lists the taps of three nested loops, outermost first, in room for as many Ints. Returns their
-/// end.
+/// end. The last hop leads to where a further plane would start.
 template <int K>
 Int* list_hops(const Loop<K>& planes, const Loop<K>& rows, const Loop<K>& columns, Int* hops) {
   const Int along = columns.step[kLarge];
@@ -32,7 +32,6 @@ Int* list_hops(const Loop<K>& planes, const Loop<K>& rows, const Loop<K>& column
     }
     hop[-1] += next_plane;
   }
-  hop[-1] = 0;
   return hop;
 }
 
