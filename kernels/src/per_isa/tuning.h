@@ -94,9 +94,6 @@ struct Tuning {
   /// nhwc_overlap: smaller windows have unrolled loops, and it must spare this share of the loads.
   Int overlap_least_taps = 16;
   double overlap_least_spared = 0.15;
-  /// Each cut of a row merges shared columns again. A tile has so many windows side by side, unless
-  /// even parts need fewer.
-  Int overlap_tile_windows = 8;
 
   /// nhwc_passes: pixels of this many bytes are streamed; fewer fit the cache lines of one visit.
   Int passes_wide_bytes = 512;

@@ -78,9 +78,8 @@ bool compute(const Job& job) { return pool_indexed_slabs(job, compute_argmax); }
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {
   const bool few = has_few_windows(p);
-  // Channels that are whole blocks take one and the same loop in a tile of any size.
-  const bool one_pass = !few && p.layout == Layout::nhwc && is_one_pass(p) &&
-                        p.channels % (kTuning.indexed_word_block_vectors * lanes_of(p)) == 0;
+  const bool one_pass =
+      !few && has_whole_blocks(p, kTuning.indexed_word_block_vectors) && is_one_pass(p);
   return {.compute = compute,
           .tiling = few ? vector_tiling(p, lanes_of(p)) : vector_tiling(p),
           .joins = few || one_pass,

@@ -54,10 +54,7 @@ Sweeps<Taps> short_sweeps(Int together) {
 }
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {
-  // Channels that are whole blocks take one and the same loop, however short the row.
-  const bool one_loop =
-      p.tile_bytes == 0 && p.channels % (kTuning.tile_vectors * lanes_of(p)) == 0 && !p.clamped;
-  return with_joins(p, compute_directly, vector_tiling(p), one_loop);
+  return with_joins(p, compute_directly, vector_tiling(p), has_whole_blocks(p));
 }
 
 }  // namespace

@@ -89,11 +89,7 @@ bool compute(const Job& job) {
 }
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {
-  Tiling tiling = vector_tiling(p);
-  Cut& width = tiling.spatial[2];
-  if (p.tile_bytes == 0)
-    width.pieces = min(width.pieces, max(width.extent / kTuning.overlap_tile_windows, 1));
-  return {.compute = compute, .tiling = tiling};
+  return with_joins(p, compute, vector_tiling(p), has_whole_blocks(p));
 }
 
 }  // namespace

@@ -61,6 +61,11 @@ inline Tiling vector_tiling(const Problem& p) {
   return vector_tiling(p, kTuning.tile_vectors * lanes_of(p));
 }
 
+/// Whether each of those tiles takes one and the same loop for its channels, whatever its size.
+inline bool has_whole_blocks(const Problem& p, Int vectors = kTuning.tile_vectors) {
+  return p.layout == Layout::nhwc && p.tile_bytes == 0 && p.channels % (vectors * lanes_of(p)) == 0;
+}
+
 /// Whether so many equal pieces may make uneven parts.
 inline bool are_too_few(const Problem& p, Int pieces) {
   const Int parts = wanted_parts(p);
