@@ -17,10 +17,12 @@ set_source_files_properties(src/common/catalog.cpp src/common/epilogue.cpp src/c
                             src/common/resolve.cpp src/per_isa/algorithms/costs.cpp
                             src/per_isa/algorithms/cycles.cpp
                             PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-Os>)
-# Nothing in these throws. As in the kernels, a debugger gets its tables for unwinding from -g.
-set_property(SOURCE src/common/axis.cpp src/common/elements.cpp src/common/epilogue.cpp src/common/forms.cpp
-                    src/common/scaling.cpp src/common/shares.cpp src/common/tiling.cpp
-             APPEND PROPERTY COMPILE_OPTIONS -fno-exceptions -fno-unwind-tables -fno-asynchronous-unwind-tables)
+set(never_throwing src/common/axis.cpp src/common/elements.cpp src/common/epilogue.cpp src/common/forms.cpp
+                   src/common/scaling.cpp src/common/shares.cpp src/common/tiling.cpp)
+set_property(SOURCE ${never_throwing} APPEND PROPERTY COMPILE_OPTIONS -fno-exceptions)
+# Only the tables for unwinding that exceptions need. As in the kernels, a debugger gets its own from -g.
+set_property(SOURCE ${never_throwing} src/common/catalog.cpp src/common/resolve.cpp
+             APPEND PROPERTY COMPILE_OPTIONS -fno-unwind-tables -fno-asynchronous-unwind-tables)
 
 add_library(neonpool $<TARGET_OBJECTS:neonpool_resolve> src/common/catalog.cpp src/common/cpu.cpp
                      src/common/epilogue.cpp src/common/index_runs.cpp src/common/indices.cpp
