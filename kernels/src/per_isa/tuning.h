@@ -173,7 +173,8 @@ struct Tuning {
   /// ladder: its three buffers stay in the level-2 cache.
   Int ladder_buffer_bytes = 96 << 10;
   /// Its rivals for a vector of channels take this share of their estimates, which are for NEON.
-  double ladder_doubt = 1;
+  /// The second is for windows at a stride of at least a third of their width.
+  double ladder_doubt = 1, ladder_strided_doubt = 1;
   /// From this many taps on, a scan is faster than rungs. One that must transpose needs more
   /// than a vector of taps and so many.
   Int ladder_scan_taps = 5, ladder_transposed_taps = 8;
@@ -212,6 +213,7 @@ inline constexpr Tuning kTuning{
     .passes_colliding_bytes = 2048,  // Half a way of the level-1 cache.
     .lines_words_in_fours = false,
     .ladder_doubt = 0.75,
+    .ladder_strided_doubt = 0.5,
     .separable_pixel_bytes = 1024,  // Shorter reads do not start the prefetcher.
 };
 #elif NEONPOOL_PORTABLE

@@ -263,6 +263,14 @@ double partials_of(const Problem& p, const Tiling& tiling) {
   return tiling;
 }
 
+double doubt(const Problem& p) {
+  if (!has_channel_vectors(p)) return 1;
+  const Axis& width = p.axes[2];
+  const bool strided =
+      !width.adaptive && width.stride > 1 && width.stride >= ceil_div(width.kernel, 3);
+  return strided ? kTuning.ladder_strided_doubt : kTuning.ladder_doubt;
+}
+
 [[gnu::cold]] bool supports(const Problem& p) {
   double highest_label = 0;
   if (p.indices == Indices::flat) highest_label = real(p.flat.n);
@@ -274,7 +282,7 @@ double partials_of(const Problem& p, const Tiling& tiling) {
   }
   return highest_label < real((Int{1} << label_bits(p.element_bytes)) - 1) &&
          (p.op == Op::max || !p.quantized || p.taps() <= kMostCodeTaps) && !p.needs_totals &&
-         is_cheapest(p, kLadder, has_channel_vectors(p) ? kTuning.ladder_doubt : 1) &&
+         is_cheapest(p, kLadder, doubt(p)) &&
          partials_of(p, fitting_tiles(p)) * real(ladder_steps(p).partial_bytes) <= kLargestBuffer;
 }
 
