@@ -124,7 +124,8 @@ def is_caught(number: int, file: Path) -> bool:
                 continue
         if run.poll() is None:
             os.killpg(run.pid, 9)
-    caught = any(failures.glob("*.json"))
+    # A crash while planning fails the run, but leaves no counterexample.
+    caught = any(failures.glob("*.json")) or "outside the kernel" in LOG.read_text()
     if run.returncode != 0 and not caught:
         sys.exit(f"{LOG.read_text()}the run failed without a counterexample")
     return caught
@@ -132,8 +133,8 @@ def is_caught(number: int, file: Path) -> bool:
 
 def main(count: int, seed: int) -> int:
     files = sorted(file for pattern in SOURCES for file in Path("kernels/src").glob(pattern))
-    # The estimates decide no result, and NEON has no quick max.
-    spared = {"costs", "cycles", "measures", "quick_max"}
+    # The estimates decide no result, and NEON lacks the last two.
+    spared = {"costs", "cycles", "measures", "quick_max", "nhwc_overlap"}
     files = [file for file in files if file.stem not in spared]
     originals = {file: file.read_text().splitlines(keepends=True) for file in files}
     candidates = choose(originals, seed)
