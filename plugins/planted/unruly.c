@@ -1,5 +1,6 @@
 // A plug-in that misbehaves outside any case. UNRULY says where and how: "entry exit",
 // "supports hang". Its one kernel copies.
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -12,6 +13,7 @@ static void misbehave(const char* place) {
   if (strstr(order, "exit")) exit(0);
   if (strstr(order, "abort")) abort();
   if (strstr(order, "print")) puts("hello");
+  if (strstr(order, "interrupt")) kill(getppid(), SIGINT);
   while (strstr(order, "sleep")) pause();
   for (volatile bool stuck = strstr(order, "hang") != NULL; stuck;) {
   }

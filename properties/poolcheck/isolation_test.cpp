@@ -77,9 +77,9 @@ TEST_F(Isolation, LeavingOrHangingOutsideACaseIsAnError) {
 }
 
 TEST_F(Isolation, AnInterruptEndsAPluginThatHangsAsItLoads) {
-  expect("UNRULY='entry sleep' timeout --preserve-status -s INT 2 $EMULATOR \"$POOLCHECK\" verify" +
-             unruly,
-         130, "interrupted");
+  const Printed outcome =
+      expect("UNRULY='entry interrupt sleep' poolcheck verify" + unruly, 130, "interrupted");
+  EXPECT_FALSE(contains(outcome.out + outcome.err, "no result after"));
 }
 
 TEST_F(Isolation, WhatAPluginPrintsStaysOutOfTheResults) {
