@@ -1,10 +1,13 @@
 // Each property, on each kernel of the library that this CPU can run, through neonpool::testing.
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
+#include "harness/cases/descriptor.h"
 #include "harness/subjects/select.h"
 #include "neonpool/testing.h"
 #include "properties/checks/check.h"
+#include "properties/generate/generator.h"
 
 namespace poolcheck {
 namespace {
@@ -30,6 +33,28 @@ TEST_P(KernelProperty, Holds) {
 
 INSTANTIATE_TEST_SUITE_P(All, KernelProperty, testing::ValuesIn(names(Property{})),
                          [](const auto& test) { return std::string(test.param); });
+
+// The scans' buffers are full only on such layers, which the generator seldom draws.
+TEST(Scans, LongWindowsAlongAFewRowsAreRight) {
+  Progress progress;
+  Executor executor(progress);
+  int runs = 0;
+  for (const Subject& subject : select_subjects({.backend = POOLCHECK_BACKEND})) {
+    for (const char* kind : {"max u8", "max f16", "avg f32", "avg u8"}) {
+      for (const int rows : {4, 5, 8, 16, 17}) {
+        const std::string layer = fmt::format("{} nchw 1x1x{}x150 k=1x26 s=1x1 p=0x13", kind, rows);
+        const Description description = parse_descriptor(layer);
+        if (!subject.supports(description)) continue;
+        const Case example = generate_like({description}, {subject.name}, 1, runs++);
+        const Checked checked =
+            check(executor, subject, example, {.properties = bit(Property::reference)});
+        for (const Finding& finding : checked.findings)
+          ADD_FAILURE() << subject.name << " on " << layer << ": " << finding.message;
+      }
+    }
+  }
+  EXPECT_GT(runs, 0);
+}
 
 TEST(MachineState, AWindowOfFlushedSubnormalsStillHasAWinner) {
   Progress progress;
