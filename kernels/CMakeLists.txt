@@ -18,7 +18,7 @@ set_source_files_properties(src/common/catalog.cpp src/common/epilogue.cpp src/c
                             src/per_isa/algorithms/cycles.cpp
                             PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-Os>)
 set(never_throwing src/common/axis.cpp src/common/elements.cpp src/common/epilogue.cpp src/common/forms.cpp
-                   src/common/scaling.cpp src/common/shares.cpp src/common/tiling.cpp)
+                   src/common/pixels.cpp src/common/scaling.cpp src/common/shares.cpp src/common/tiling.cpp)
 set_property(SOURCE ${never_throwing} APPEND PROPERTY COMPILE_OPTIONS -fno-exceptions)
 # Only the tables for unwinding that exceptions need. As in the kernels, a debugger gets its own from -g.
 set_property(SOURCE ${never_throwing} src/common/catalog.cpp src/common/resolve.cpp
@@ -26,8 +26,8 @@ set_property(SOURCE ${never_throwing} src/common/catalog.cpp src/common/resolve.
 
 add_library(neonpool $<TARGET_OBJECTS:neonpool_resolve> src/common/catalog.cpp src/common/cpu.cpp
                      src/common/epilogue.cpp src/common/index_runs.cpp src/common/indices.cpp
-                     src/common/parallel.cpp src/common/plan.cpp src/common/shares.cpp
-                     src/common/tiling.cpp)
+                     src/common/parallel.cpp src/common/pixels.cpp src/common/plan.cpp
+                     src/common/shares.cpp src/common/tiling.cpp)
 add_library(neonpool::neonpool ALIAS neonpool)
 target_compile_features(neonpool PUBLIC cxx_std_20)
 target_compile_definitions(neonpool PRIVATE NEONPOOL_VERSION="${PROJECT_VERSION}")

@@ -75,6 +75,27 @@ TEST(Parts, LargeLayersSplitEvenly) {
   }
 }
 
+// Their outermost axes are too short to share out.
+TEST(Parts, UnpoolingSplitsEvenlyWithinRowsAndPlanes) {
+  for (const Dims& shape :
+       {Dims{1, 512, 22, 26}, Dims{1, 3, 300, 300}, Dims{1, 13, 4, 70, 70}, Dims{3, 1, 90'000}}) {
+    for (const Layout layout : {Layout::nchw, Layout::nhwc}) {
+      for (const int side : {2, 3}) {
+        const Dims kernel(shape.size() - 2, side), stride(kernel.size(), 2);
+        Description d{.layout = layout, .shape = shape, .kernel = kernel, .stride = stride};
+        d.output_shape = std::exchange(d.shape, *output_shape(d));
+        d.op = Op::unpool;
+        for (const Indices kind : {Indices::flat, Indices::kernel}) {
+          SCOPED_TRACE(testing::Message() << shape[1] << " channels, window " << side << ", layout "
+                                          << static_cast<int>(layout));
+          d.indices = kind;
+          expect_even_shares(d, 8);
+        }
+      }
+    }
+  }
+}
+
 TEST(Parts, EachGetsWorkUpToTheUsefulNumber) {
   for (const Layout layout : {Layout::nchw, Layout::nhwc}) {
     for (const std::size_t tile_bytes : {11'000, 30'000}) {

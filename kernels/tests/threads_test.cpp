@@ -170,6 +170,52 @@ TEST(Threads, UnpoolInOneRoundUnlessAFlatIndexLeavesItsWindow) {
   }
 }
 
+/// With flat indices, by the contract's words.
+Bytes unpooled_plainly(const Buffers& buffers, std::size_t element_bytes) {
+  Bytes output(buffers.output.size());
+  for (std::size_t i = 0; i < buffers.input_indices.size(); ++i) {
+    std::memcpy(&output[buffers.input_indices[i] * element_bytes],
+                &buffers.input[i * element_bytes], element_bytes);
+  }
+  return output;
+}
+
+// Parts end within rows of windows, so a neighbour's index can name a place between a part's own.
+TEST(Threads, UnpoolWhateverPlaceAnIndexNames) {
+  std::minstd_rand random(3);
+  for (const Layout layout : {Layout::nchw, Layout::nhwc}) {
+    for (const Dims& shape : {Dims{1, 9, 7, 37}, Dims{1, 8, 4, 5, 18}}) {
+      const Description pooling{.layout = layout,
+                                .shape = shape,
+                                .kernel = Dims(shape.size() - 2, 2),
+                                .indices = Indices::flat};
+      Buffers pooled(pooling);
+      ASSERT_TRUE(Plan::create(pooling)->run(pooled.tensors()));
+      const Description d{.op = Op::unpool,
+                          .layout = layout,
+                          .shape = *output_shape(pooling),
+                          .indices = Indices::flat,
+                          .output_shape = shape};
+      for (const KernelInfo& kernel : kernels()) {
+        if (!supports(kernel, d)) continue;
+        const Plan plan = *Plan::create(d, {.kernel = &kernel, .tile_bytes = 500});
+        for (int parts = 2; parts < 20; ++parts) {
+          SCOPED_TRACE(testing::Message() << kernel.name << " in " << parts);
+          Buffers parted(d);
+          auto& indices = parted.input_indices = pooled.output_indices;
+          const std::size_t stray = random() % indices.size();
+          indices[stray] = (indices[stray] + random() % (count(shape) / parts)) % count(shape);
+          Buffers together = parted;
+          const Bytes expected = unpooled_plainly(parted, 4);
+          for (int i = parts; i-- > 0;) ASSERT_TRUE(plan.run_part(parted.tensors(), {i, parts}));
+          ASSERT_TRUE(plan.run_on({run_at_once}, together.tensors(), parts));
+          EXPECT_TRUE(parted.output == expected && together.output == expected);
+        }
+      }
+    }
+  }
+}
+
 TEST(Threads, APoolWithoutAFunctionIsRefused) {
   const Description d{.shape = {1, 1, 4}, .global = true};
   EXPECT_EQ(Plan::create(d)->run_on({}, Buffers(d).tensors(), 2).message(), "pool.run: null");

@@ -144,7 +144,8 @@ double pixels_read(const Problem& problem, const Tiling& tiling) {
   return pixels;
 }
 
-/// How many tiles a batch item should become.
+}  // namespace
+
 Int wanted_tiles(const Problem& problem) {
   // Enough to share among the cores of a phone. Only the size of the cache asks for more.
   constexpr Int kEnoughTiles = 8;
@@ -156,8 +157,6 @@ Int wanted_tiles(const Problem& problem) {
       std::max(std::min(bytes / kSmallestBytes, kEnoughTiles), ceil_div(bytes, kLargestBytes));
   return tiles > 1 ? tiles + tiles % 2 : tiles;  // An even number suits two threads.
 }
-
-}  // namespace
 
 Int wanted_parts(const Problem& problem) {
   const Int bytes = problem.batch * item_bytes(problem);

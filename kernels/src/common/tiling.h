@@ -62,6 +62,9 @@ Tiling uncut_item(const Problem& problem);
 /// With so many equal pieces for each, parts are within 25% of each other.
 inline constexpr Int kPiecesPerPart = 4;
 
+/// How many tiles a batch item should become.
+Int wanted_tiles(const Problem& problem);
+
 /// How many parts of near-equal size a layer of this size should have at least.
 Int wanted_parts(const Problem& problem);
 

@@ -2,24 +2,29 @@
 #pragma once
 
 #include "kernels/src/common/kernel.h"
+#include "kernels/src/common/pixels.h"
 #include "kernels/src/per_isa/simd/base.h"
 
 namespace neonpool::detail::NEONPOOL_ISA {
 
-/// Tiles for a flat index, which may name any place: slabs, cut along the outermost axis only. Each
-/// owns one stretch of the output, and has to look through all indices for those that name it.
-Tiling slabs(const Problem& p, Int Axis::* extent);
+// A slab is a stretch of the output, given by its ends. A flat index may name any place, so whoever
+// owns a slab has to look through all indices for those that name it.
 
-/// Sets a part of the output to real zero.
-void clear_output(const Job& job, const Tile& part);
+/// Sets a box of the output to real zero.
+void clear_output(const Job& job, const Tile& box);
 
-/// Whether a flat index of some value outside the job's slab names a place in that slab of the
-/// output.
-bool has_strays(const Job& job, const Tile& slab);
+/// Whether no flat index in a stretch of the values names a place in the slab.
+bool avoids(const Job& job, Range values, const Tile& slab);
 
-/// Stores the values of a tile at their indices, in memory order, where those lie in the slab of
-/// the output. False for a bad index.
+/// A stretch of the values that holds `own`, and all whose flat indices name the slab.
+Range values_naming(const Job& job, Range own, const Tile& slab);
+
+/// Stores a box of the values at their indices, in memory order, where those lie in the slab. False
+/// for a bad index.
 bool scatter_values(const Job& job, const Tile& values, const Tile& slab);
+
+/// The same for a stretch of them.
+bool scatter_stretch(const Job& job, Range values, const Tile& slab);
 
 /// All of the smaller tensor, or of the larger.
 inline Tile all_of(const Problem& p, Int Axis::* extent) {

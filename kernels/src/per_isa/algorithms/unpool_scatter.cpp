@@ -1,5 +1,6 @@
 // Any unpooling: clear the output, then store each value at its index. The clearing and the range
 // check use vectors; the stores cannot, since neither NEON nor AVX2 scatters.
+#include "kernels/src/common/wide.h"
 #include "kernels/src/per_isa/algorithms/table.h"
 #include "kernels/src/per_isa/algorithms/unpool.h"
 #include "kernels/src/per_isa/loops/cover.h"
@@ -42,11 +43,12 @@ class Places {
            at[1] * strides_.spatial[1] + at[2] * strides_.spatial[2];
   }
 
-  /// The offsets from a slab's first element to its last.
+  /// The offsets from a slab's first element to its last, filler included.
   Range stretch(const Tile& slab) const {
     const auto& [depth, height, width] = slab.spatial;
+    const Int last = (slab.channels.end - 1) | ((1 << lane_bits_) - 1);
     return {(*this)(slab.channels.begin, {depth.begin, height.begin, width.begin}),
-            (*this)(slab.channels.end - 1, {depth.end - 1, height.end - 1, width.end - 1}) + 1};
+            (*this)(last, {depth.end - 1, height.end - 1, width.end - 1}) + 1};
   }
 
  private:
@@ -160,12 +162,24 @@ bool scatter_tile(const Job& job, const Tile& tile, const Tile& slab) {
     const auto store_at = [&](Int target, Int i) {
       std::memcpy(output + target * kSize, values + i * kSize, kSize);
     };
+    // Where a slab ends within a window, no branch could foresee which values are its own.
+    const auto store_if_owned = [&](Int target, Int i) {
+      std::byte spare[kSize];
+      const Out places[] = {spare, output + target * kSize};
+      const bool own = (target >= owned.begin) & (target < owned.end);
+      std::memcpy(places[own], values + i * kSize, kSize);
+    };
     if (direct && all_within(indices, count, named.begin, named.size())) {
       for (Int i = 0; i < count; ++i) store_at(index_at(i), i);
       return true;
     }
-    if (flat && none_within(indices, count, named) && all_within(indices, count, 0, p.flat.n))
-      return true;
+    if (flat && all_within(indices, count, 0, p.flat.n)) {
+      if (none_within(indices, count, named)) return true;
+      if (direct) {
+        for (Int i = 0; i < count; ++i) store_if_owned(index_at(i), i);
+        return true;
+      }
+    }
     Int& moving = channels_innermost ? c : at[2];
     for (Int i = 0; i < count;) {
       // The values from i on whose windows are alike.
@@ -174,10 +188,12 @@ bool scatter_tile(const Job& job, const Tile& tile, const Tile& slab) {
                             : p.axes[2].series(at[2], at[2] + count - i).length;
       const Int end = i + alike, step = channels_innermost || alike == 1 ? 1 : p.axes[2].stride;
       if (Int window = taps.window(c, at);
-          window >= owned.begin &&
-          window + (alike - 1) * step + taps[taps.count() - 1] < owned.end &&
-          all_within(indices + i * 4, alike, 0, taps.count())) {
-        for (; i < end; ++i, window += step) store_at(window + taps[index_at(i)], i);
+          window >= 0 && all_within(indices + i * 4, alike, 0, taps.count())) {
+        if (window >= owned.begin &&
+            window + (alike - 1) * step + taps[taps.count() - 1] < owned.end) {
+          for (; i < end; ++i, window += step) store_at(window + taps[index_at(i)], i);
+        }
+        for (; i < end; ++i, window += step) store_if_owned(window + taps[index_at(i)], i);
         moving += alike;
       }
       for (; i < end; ++i, ++moving) {
@@ -199,7 +215,6 @@ bool scatter_tile(const Job& job, const Tile& tile, const Tile& slab) {
 /// in the padding go to the first and the last slab.
 Tile values_near(const Problem& p, const Tile& slab) {
   Tile values = all_of(p, &Axis::out);
-  if (p.indices == Indices::flat) return values;
   values.channels = slab.channels;
   for (int a = 0; a < 3; ++a) {
     const Axis& axis = p.axes[a];
@@ -213,60 +228,68 @@ Tile values_near(const Problem& p, const Tile& slab) {
   return values;
 }
 
-/// Here a tile is a slab of the output.
+/// The tile is a stretch of the output.
 bool compute(const Job& job) {
-  clear_output(job, job.tile);
-  return scatter_values(job, values_near(job.problem, job.tile), job.tile);
+  const Problem& p = job.problem;
+  const Pixels places(p, &Axis::extent);
+  const Range stretch = stretch_of(job.tile);
+  const bool flat = p.indices == Indices::flat;
+  const bool valid = places.all_boxes(stretch, [&](const Tile& box) {
+    clear_output(job, box);
+    return flat || scatter_values(job, values_near(p, box), box);
+  });
+  if (!flat) return valid;
+  // Each part answers for the bad indices among a like share of the values.
+  const Int values = Pixels(p, &Axis::out).count();
+  const auto share = [&](Int at) { return divide_product(at, values, 0, places.count()).quotient; };
+  const Range own{share(stretch.begin), share(stretch.end)};
+  const Tile slab = places.ends(stretch);
+  return scatter_stretch(job, values_naming(job, own, slab), slab);
 }
 
 [[gnu::cold]] bool supports(const Problem& /*any*/) { return true; }
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {
-  return {.compute = compute, .tiling = slabs(p, &Axis::extent), .joins = true};
+  return {.compute = compute, .tiling = Pixels(p, &Axis::extent).tiling(), .joins = true};
 }
 
 }  // namespace
 
-Tiling slabs(const Problem& p, Int Axis::* extent) {
-  Tiling tiling = uncut_item(p);
-  Cut* outermost = nullptr;
-  for (int a = 2; a >= 0; --a) {
-    const Int length = p.axes[a].*extent;
-    tiling.spatial[a] = {.extent = length, .granule = length};
-    if (p.axes[a].extent > 1) outermost = &tiling.spatial[a];
-  }
-  const Int lanes = channel_block(p.layout);
-  if (p.layout != Layout::nhwc && p.channels > lanes) outermost = &tiling.channels;
-  if (outermost == nullptr) return tiling;
-  outermost->granule = outermost == &tiling.channels ? lanes : 1;
-  if (p.tile_bytes > 0) outermost->split(ceil_div(p.flat.n * p.element_bytes, p.tile_bytes));
-  return tiling;
-}
-
-bool has_strays(const Job& job, const Tile& slab) {
+bool avoids(const Job& job, Range values, const Tile& slab) {
   const Problem& p = job.problem;
-  const Tile all = all_of(p, &Axis::out);
   const Places in_indices(p, p.index);
-  const Range own = in_indices.stretch(job.tile), whole = in_indices.stretch(all),
-              named = Places(p, p.flat).stretch(slab);
-  const auto is_clear = [&](Int begin, Int end) {
-    return none_within(job.input_indices + begin * 4, end - begin, named);
-  };
-  if (own.size() == whole.size()) return false;
-  if (whole.size() == p.channels * p.axes[0].out * p.axes[1].out * p.axes[2].out) {
-    return !is_clear(0, own.begin) || !is_clear(own.end, whole.end);
-  }
-  return !for_each_innermost(p, all, [&](Int c, std::array<Int, 3> at, Int count) {
-    const Int begin = in_indices(c, at), end = begin + count;
-    return is_clear(begin, min(end, own.begin)) && is_clear(max(begin, own.end), end);
+  const Range named = Places(p, p.flat).stretch(slab);
+  return Pixels(p, &Axis::out).all_boxes(values, [&](const Tile& box) {
+    const auto& [depth, height, width] = box.spatial;
+    const Range all = in_indices.stretch(box);
+    if (all.size() == box.channels.size() * depth.size() * height.size() * width.size())
+      return none_within(job.input_indices + all.begin * 4, all.size(), named);
+    return for_each_innermost(p, box, [&](Int c, std::array<Int, 3> at, Int count) {
+      return none_within(job.input_indices + in_indices(c, at) * 4, count, named);
+    });
   });
 }
 
-void clear_output(const Job& job, const Tile& part) {
+Range values_naming(const Job& job, Range own, const Tile& slab) {
+  Range near{0, Pixels(job.problem, &Axis::out).count()};
+  if (own.size() == near.size()) return near;
+  const Int step = own.size() / 4 + 1;
+  for (Int next = own.begin % step; next <= own.begin; next += step) {
+    if (!avoids(job, {near.begin, next}, slab)) break;
+    near.begin = next;
+  }
+  for (Int next = near.end - (near.end - own.end) % step; next >= own.end; next -= step) {
+    if (!avoids(job, {next, near.end}, slab)) break;
+    near.end = next;
+  }
+  return near;
+}
+
+void clear_output(const Job& job, const Tile& box) {
   const Problem& p = job.problem;
   const Int lanes = channel_block(p.layout);
-  const Range blocks{part.channels.begin / lanes, ceil_div(part.channels.end, lanes)};
-  Nest<1> nest = output_nest(p, {.channels = blocks, .spatial = part.spatial});
+  const Range blocks{box.channels.begin / lanes, ceil_div(box.channels.end, lanes)};
+  Nest<1> nest = output_nest(p, {.channels = blocks, .spatial = box.spatial});
   const Int bytes = std::exchange(nest.lanes.count, 1) * lanes * p.element_bytes;
   const auto zero = static_cast<s16>(p.output_quant.zero_point);
   for_each_output(nest, [&](Offsets<1> at) {
@@ -285,6 +308,12 @@ void clear_output(const Job& job, const Tile& part) {
 bool scatter_values(const Job& job, const Tile& values, const Tile& slab) {
   return with_bits(job.problem,
                    [&]<class T>() { return scatter_tile<sizeof(T)>(job, values, slab); });
+}
+
+bool scatter_stretch(const Job& job, Range values, const Tile& slab) {
+  return Pixels(job.problem, &Axis::out).all_boxes(values, [&](const Tile& box) {
+    return scatter_values(job, box, slab);
+  });
 }
 
 constinit const Kernel kUnpoolScatter{

@@ -218,23 +218,63 @@ bool fill_windows(const Job& job) {
   return !missed;
 }
 
-Tile covered_by(const Job& job) { return covered_by(with_windows(job.problem), job.tile); }
-
-bool scatter_all(const Job& job) {
-  const Tile part = covered_by(job);
-  clear_output(job, part);
-  return scatter_values(job, all_of(job.problem, &Axis::out), part);
-}
-
 /// Kernel indices stay within the tile, where each output is right unless its index is bad or
 /// kNoIndex, whose low bits match no tap.
 bool compute_from_kernel(const Job& job) {
   return fill_windows(job) || scatter_values(job, job.tile, all_of(job.problem, &Axis::extent));
 }
 
-/// A flat index may name any place, so a part that runs by itself reads those of all others.
+// With flat indices, a tile is a stretch of the values.
+
+bool fill_stretch(const Job& job) {
+  Job inner = job;
+  return Pixels(job.problem, &Axis::out).all_boxes(stretch_of(job.tile), [&](const Tile& box) {
+    inner.tile = box;
+    return fill_windows(inner);
+  });
+}
+
+/// Whether `visit` holds for the slabs that the stretch's windows cover. Where it ends within a row
+/// of windows, each row of their taps is one.
+template <class F>
+bool all_slabs(const Job& job, F visit) {
+  const Problem p = with_windows(job.problem);
+  return Pixels(p, &Axis::out).all_boxes(stretch_of(job.tile), [&](const Tile& box) {
+    Tile slab = covered_by(p, box);
+    const auto [depth, height, width] = slab.spatial;
+    const bool whole_rows = width.size() == p.axes[2].extent;
+    const Int rows = whole_rows ? height.size() : 1;
+    const Int planes = whole_rows && rows == p.axes[1].extent ? depth.size() : 1;
+    for (Int z = depth.begin; z < depth.end; z += planes) {
+      for (Int y = height.begin; y < height.end; y += rows) {
+        slab.spatial = {{{z, z + planes}, {y, y + rows}, width}};
+        if (!visit(slab)) return false;
+      }
+    }
+    return true;
+  });
+}
+
+/// Scatters into each of those slabs that is not yet `filled`, or that other values name.
+bool mend(const Job& job, bool filled) {
+  const Range own = stretch_of(job.tile);
+  const Tile ends = Pixels(job.problem, &Axis::out).ends(own);
+  const Range near = values_naming(job, own, covered_by(with_windows(job.problem), ends));
+  return all_slabs(job, [&](const Tile& slab) {
+    if (filled && avoids(job, {near.begin, own.begin}, slab) &&
+        avoids(job, {own.end, near.end}, slab))
+      return true;
+    clear_output(job, slab);
+    return scatter_stretch(job, near, slab);
+  });
+}
+
+bool scatter_all(const Job& job) { return mend(job, false); }
+
 bool compute_from_flat(const Job& job) {
-  return (fill_windows(job) && !has_strays(job, covered_by(job))) || scatter_all(job);
+  const bool filled = fill_stretch(job);
+  const bool alone = stretch_of(job.tile).size() == Pixels(job.problem, &Axis::out).count();
+  return (filled && alone) || mend(job, filled);
 }
 
 [[gnu::cold]] bool supports(const Problem& given) {
@@ -242,7 +282,8 @@ bool compute_from_flat(const Job& job) {
   const Problem p = with_windows(given);
   for (const Axis& axis : p.axes) {
     if (axis.kernel < 1 || axis.kernel > kMostTaps || axis.stride != axis.kernel ||
-        axis.dilation != 1 || axis.pad_begin != 0 || (axis.out - 1) * axis.kernel >= axis.extent) {
+        axis.dilation != 1 || axis.pad_begin != 0 || (axis.out - 1) * axis.kernel >= axis.extent ||
+        (axis.out + 1) * axis.kernel <= axis.extent) {
       return false;
     }
   }
@@ -255,9 +296,9 @@ bool compute_from_flat(const Job& job) {
   if (p.indices == Indices::kernel)
     return {.compute = compute_from_kernel, .tiling = vector_tiling(p)};
   return {.compute = compute_from_flat,
-          .tiling = slabs(p, &Axis::out),
+          .tiling = Pixels(p, &Axis::out).tiling(),
           .joins = true,
-          .hope = fill_windows,
+          .hope = fill_stretch,
           .redo = scatter_all};
 }
 
