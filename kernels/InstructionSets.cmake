@@ -107,6 +107,9 @@ if(NEONPOOL_TARGET_IS_AARCH64)
   neonpool_add_isa(neon BACKEND neon IF has_baseline OPTIONS ${tuning})
   # Every such CPU has NEON, so the portable kernels are only a second opinion: the general ones do.
   set(portable ONLY table finish separable argmax argmax_slabs unpool_scatter OPTIONS ${unpadded})
+  # Nor need they be fast. The others would grow at -Os, which stops inlining the vectors' functions.
+  set_property(SOURCE src/per_isa/algorithms/finish.cpp src/per_isa/algorithms/unpool_scatter.cpp APPEND
+               PROPERTY COMPILE_OPTIONS $<$<STREQUAL:$<TARGET_PROPERTY:NAME>,neonpool_portable>:-Os>)
 elseif(NEONPOOL_TARGET_IS_X86_64)
   # That pass of GCC moves merges away from their loads, and 16 registers then spill.
   neonpool_add_isa(avx2 BACKEND avx2 IF has_avx2 OPTIONS -mavx2 -mfma -mf16c $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter>)
