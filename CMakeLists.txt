@@ -50,7 +50,7 @@ if(NEONPOOL_TOOLS)
   add_subdirectory(ci/released)
   # One unit for each: their files mostly parse the same large headers.
   set_target_properties(
-    neonpool_reference harness_cases harness_io harness_subjects poolcheck_checks
+    neonpool_reference harness_cases harness_io harness_os harness_subjects poolcheck_checks
     poolcheck_commands poolcheck_generate poolcheck_report poolcheck_runner poolcheck_shrink
     poolcheck_diagnose poolcheck_execute poolcheck_triage
     PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -10,16 +10,16 @@ using harness::contains;
 using harness::refusal_of;
 using harness::Refusals;
 
-constexpr const char* kLayer = "max f32 nhwc 1x64x112x112 k=3x3 s=2x2 p=1x1";
+constexpr const char* kStem = "max f32 nhwc 1x64x112x112 k=3x3 s=2x2 p=1x1";
 constexpr const char* kOther = "avg u8 nchw 1x8x7x7 global";
 
-Row counted(double value, const char* library = "neonpool", const char* descriptor = kLayer) {
+Row counted(double value, const char* library = "neonpool", const char* descriptor = kStem) {
   return {
       .descriptor = descriptor, .library = library, .metric = Metric::instructions, .value = value};
 }
 
 Row timed(const std::vector<double>& samples) {
-  return {.descriptor = kLayer,
+  return {.descriptor = kStem,
           .library = "neonpool",
           .value = quantile(samples, 0.5),
           .samples = samples};
@@ -28,7 +28,7 @@ Row timed(const std::vector<double>& samples) {
 Results of(std::vector<Row> rows) { return {.rows = std::move(rows)}; }
 
 TEST(Results, TrafficCountsValuesAndIndicesOnce) {
-  EXPECT_EQ(traffic_of(description_of(kLayer)).bytes(), 4'014'080);
+  EXPECT_EQ(traffic_of(description_of(kStem)).bytes(), 4'014'080);
   const Traffic pooling = traffic_of(description_of("max f16 nhwc 1x2x4 k=2 indices=flat"));
   EXPECT_EQ(pooling.bytes_read, 16);
   EXPECT_EQ(pooling.bytes_written, 24);
@@ -48,7 +48,7 @@ TEST(Results, ReadBackAsWritten) {
   results.context = {{"cpu", "<x>"}};
   results.rows[1].stated_noise = 0.3;
   results.options["plugin"] = {"a.so", "b.so"};
-  results.models["net"] = {{kLayer, 3}, {kOther, 1}};
+  results.models["net"] = {{kStem, 3}, {kOther, 1}};
   const Results again = parse_results(results_text(results), "r.json");
   EXPECT_EQ(again.rows, results.rows);
   EXPECT_EQ(again.context, results.context);
@@ -180,7 +180,7 @@ TEST(ResultGroup, ADifferenceWithinTheNoiseIsATie) {
 
 TEST(ResultGroup, AModelsTotalTakesEveryLayerAsOftenAsItOccurs) {
   std::vector files{of({counted(10), counted(7, "neonpool", kOther), counted(1, "acl")})};
-  files[0].models["net"] = {{kLayer, 3}, {kOther, 2}};
+  files[0].models["net"] = {{kStem, 3}, {kOther, 2}};
   const auto totals = totals_of(groups_of(files).at(0), "net");
   ASSERT_EQ(totals.size(), 2);
   EXPECT_TRUE(totals[0].whole());

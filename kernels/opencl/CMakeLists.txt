@@ -11,7 +11,7 @@ endif()
 target_link_options(neonpool_opencl PRIVATE ${limit_exports})
 neonpool_embed(neonpool_opencl device/*.cl)
 target_link_libraries(neonpool_opencl PUBLIC neonpool OpenCL::OpenCL)
-set_target_properties(neonpool_opencl PROPERTIES EXPORT_NAME opencl)
+set_target_properties(neonpool_opencl PROPERTIES EXPORT_NAME opencl UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 if(NEONPOOL_TESTS)
   neonpool_add_test(opencl_test SOURCES device_test.cpp opencl_test.cpp

@@ -9,20 +9,20 @@
 namespace neonpool {
 namespace {
 
-constexpr std::int64_t kChannels = 64;
+constexpr std::int64_t kLayerChannels = 64;
 
 float value_of(std::uint16_t bits) { return std::bit_cast<float>(std::uint32_t{bits} << 16); }
 
 /// Pools every bit pattern with `other`, in runs of so few that most hold no unusual one.
 void expect_maxima_with(std::uint16_t other) {
   const Plan plan = *Plan::create(
-      {.type = Type::bf16, .layout = Layout::nhwc, .shape = {1, kChannels, 2}, .kernel = {2}});
+      {.type = Type::bf16, .layout = Layout::nhwc, .shape = {1, kLayerChannels, 2}, .kernel = {2}});
   Bytes workspace(plan.workspace_size());
-  std::vector<std::uint16_t> input(2 * kChannels, other), output(kChannels);
-  for (int first = 0; first < 1 << 16; first += kChannels) {
-    std::iota(input.begin(), input.begin() + kChannels, static_cast<std::uint16_t>(first));
+  std::vector<std::uint16_t> input(2 * kLayerChannels, other), output(kLayerChannels);
+  for (int first = 0; first < 1 << 16; first += kLayerChannels) {
+    std::iota(input.begin(), input.begin() + kLayerChannels, static_cast<std::uint16_t>(first));
     ASSERT_TRUE(plan.run({input.data(), output.data()}, workspace));
-    for (int c = 0; c < kChannels; ++c) {
+    for (int c = 0; c < kLayerChannels; ++c) {
       const float tap = value_of(input[c]), got = value_of(output[c]);
       ASSERT_TRUE(std::isnan(tap) ? std::isnan(got) : got == std::max(tap, value_of(other)))
           << std::hex << input[c] << " and " << other << " gave " << output[c];
