@@ -12,27 +12,32 @@
 namespace poolcheck {
 namespace {
 
-class KernelProperty : public testing::TestWithParam<std::string_view> {};
+/// Drawing a case that a kernel supports costs more than checking it, so a group of properties
+/// shares its cases.
+constexpr int kGroups = 3;
 
-TEST_P(KernelProperty, Holds) {
-  const Property property = *from_name<Property>(GetParam());
+class KernelProperties : public testing::TestWithParam<int> {};
+
+TEST_P(KernelProperties, Hold) {
+  const auto all = all_of<Property>();
+  Properties group = 0, applied = 0;
+  for (std::size_t i = GetParam(); i < all.size(); i += kGroups) group |= bit(all[i]);
   Progress progress;
   Executor executor(progress);
-  int applied = 0;
   for (const Subject& subject : select_subjects({.backend = POOLCHECK_BACKEND})) {
     const auto supported = cases(subject.supports);
-    const auto holds = [&] {
-      const Checked checked = check(executor, subject, *supported, {.properties = bit(property)});
-      applied += checked.applied != 0 ? 1 : 0;
-      if (!checked.findings.empty()) RC_FAIL(checked.findings.front().message);
+    const auto hold = [&] {
+      const Checked checked = check(executor, subject, *supported, {.properties = group});
+      applied |= checked.applied;
+      for (const Finding& finding : checked.findings)
+        RC_FAIL(fmt::format("{}: {}", name_of(finding.property), finding.message));
     };
-    EXPECT_TRUE(rc::check(subject.name, holds));
+    EXPECT_TRUE(rc::check(subject.name, hold));
   }
-  EXPECT_GT(applied, 0);
+  EXPECT_EQ(applied & group, group);
 }
 
-INSTANTIATE_TEST_SUITE_P(All, KernelProperty, testing::ValuesIn(names(Property{})),
-                         [](const auto& test) { return std::string(test.param); });
+INSTANTIATE_TEST_SUITE_P(Group, KernelProperties, testing::Range(0, kGroups));
 
 // The scans' buffers are full only on such layers, which the generator seldom draws.
 TEST(Scans, LongWindowsAlongAFewRowsAreRight) {
