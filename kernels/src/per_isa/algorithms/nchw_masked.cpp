@@ -161,12 +161,14 @@ NEONPOOL_FLATTEN bool compute_indexed(const Job& job) {
          is_cheapest(p, kNchwMasked);
 }
 
+/// A template, so that even -O0 keeps nothing for indices in a build without them.
+template <bool kIndices>
 [[gnu::cold]] Strategy prepare(const Problem& p) {
   Strategy strategy{.compute = with_reducer(p, []<class R>() { return &compute<R>; }),
                     .tiling = uncut_item(p),
                     .table_bytes = list_windows(p, nullptr),
                     .write_table = write_table};
-  if constexpr (kBuiltIndices) {
+  if constexpr (kIndices) {
     if (p.indices != Indices::none)
       strategy.compute = with_type(p.type, []<Type kType>() { return &compute_indexed<kType>; });
   }
@@ -178,7 +180,7 @@ NEONPOOL_FLATTEN bool compute_indexed(const Job& job) {
 constinit const Kernel kNchwMasked{.name = "nchw_masked",
                                    .ops = kReductions,
                                    .supports = supports,
-                                   .prepare = prepare,
+                                   .prepare = prepare<kBuiltIndices>,
                                    .rigid = true};
 
 }  // namespace neonpool::detail::NEONPOOL_ISA

@@ -30,7 +30,10 @@ struct Plain {
 struct Indexed {
   using Pattern = IndexedTaps;
   static constexpr int kFields = 4;
-  static constexpr auto work = argmax_work;
+  /// A pointer would be kept at -O0, in a build that lacks the function.
+  static auto work(const Job& job, const Box<4>& box, Int* hops) {
+    return argmax_work(job, box, hops);
+  }
 
   template <class Call>
   static bool run(const Job& job, const Call* call, const Call* end) {
