@@ -16,6 +16,14 @@ inline std::size_t count(const Dims& shape) {
   return std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies{});
 }
 
+inline Description unpooling_of(const Description& pooling) {
+  Description d = pooling;
+  d.op = Op::unpool;
+  d.shape = *output_shape(pooling);
+  d.output_shape = pooling.shape;
+  return d;
+}
+
 /// Between them these reach every kernel, in one layout or the other.
 inline const Description kGeometries[] = {
     {.shape = {1, 67, 7, 9}, .kernel = {3, 3}, .stride = {1, 1}, .pad_begin = {1, 1}},
@@ -53,12 +61,7 @@ inline std::vector<Description> layers() {
         all.insert(all.end(), {d, average, indexed});
         if (type == Type::f16) all.emplace_back(d).type = Type::bf16;
         if (d.kernel != Dims{2, 2} || !d.pad_begin.empty()) continue;
-        Description unpool = d;
-        unpool.op = Op::unpool;
-        unpool.indices = Indices::kernel;
-        unpool.output_shape = d.shape;
-        unpool.shape = *output_shape(d);
-        all.push_back(unpool);
+        all.emplace_back(unpooling_of(d)).indices = Indices::kernel;
       }
     }
   }

@@ -82,9 +82,8 @@ TEST(Parts, UnpoolingSplitsEvenlyWithinRowsAndPlanes) {
     for (const Layout layout : {Layout::nchw, Layout::nhwc}) {
       for (const int side : {2, 3}) {
         const Dims kernel(shape.size() - 2, side), stride(kernel.size(), 2);
-        Description d{.layout = layout, .shape = shape, .kernel = kernel, .stride = stride};
-        d.output_shape = std::exchange(d.shape, *output_shape(d));
-        d.op = Op::unpool;
+        Description d =
+            unpooling_of({.layout = layout, .shape = shape, .kernel = kernel, .stride = stride});
         for (const Indices kind : {Indices::flat, Indices::kernel}) {
           SCOPED_TRACE(testing::Message() << shape[1] << " channels, window " << side << ", layout "
                                           << static_cast<int>(layout));

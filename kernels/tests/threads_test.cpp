@@ -140,21 +140,32 @@ TEST(Threads, OfTheCallerRunAtOnceAndNeedNoWorkspace) {
   }
 }
 
+struct FlatUnpooling {
+  Description layer;
+  std::vector<std::uint32_t> winners;
+};
+
+/// After a max of two taps on each axis. The layer is not told of those windows.
+FlatUnpooling undo_max_pooling(Layout layout, const Dims& shape) {
+  const Description pooling{.layout = layout,
+                            .shape = shape,
+                            .kernel = Dims(shape.size() - 2, 2),
+                            .indices = Indices::flat};
+  Buffers pooled(pooling);
+  EXPECT_TRUE(Plan::create(pooling)->run(pooled.tensors()));
+  Description layer = unpooling_of(pooling);
+  layer.kernel = {};
+  return {layer, pooled.output_indices};
+}
+
 TEST(Threads, UnpoolInOneRoundUnlessAFlatIndexLeavesItsWindow) {
   for (const Layout layout : {Layout::nchw, Layout::nhwc}) {
-    const Description pooling{
-        .layout = layout, .shape = {1, 16, 12, 40}, .kernel = {2, 2}, .indices = Indices::flat};
-    Buffers pooled(pooling);
-    ASSERT_TRUE(Plan::create(pooling)->run(pooled.tensors()));
-    const Description d{.op = Op::unpool,
-                        .layout = layout,
-                        .shape = *output_shape(pooling),
-                        .indices = Indices::flat,
-                        .output_shape = pooling.shape};
+    const FlatUnpooling unpooling = undo_max_pooling(layout, {1, 16, 12, 40});
+    const Description& d = unpooling.layer;
     const Plan plan = *Plan::create(d, {.tile_bytes = 2000});
     const auto rounds_for = [&](std::uint32_t first_index, bool valid) {
       Buffers alone(d);
-      alone.input_indices = pooled.output_indices;
+      alone.input_indices = unpooling.winners;
       alone.input_indices.front() = first_index;
       Buffers together = alone;
       std::vector<int> rounds;
@@ -163,7 +174,7 @@ TEST(Threads, UnpoolInOneRoundUnlessAFlatIndexLeavesItsWindow) {
       EXPECT_TRUE(!valid || together == alone);
       return rounds.size();
     };
-    const auto places = static_cast<std::uint32_t>(count(pooling.shape));
+    const auto places = static_cast<std::uint32_t>(count(d.output_shape));
     EXPECT_EQ(rounds_for(0, true), 1U);
     EXPECT_EQ(rounds_for(places - 1, true), 2U);
     EXPECT_EQ(rounds_for(places, false), 2U);
@@ -185,24 +196,14 @@ TEST(Threads, UnpoolWhateverPlaceAnIndexNames) {
   std::minstd_rand random(3);
   for (const Layout layout : {Layout::nchw, Layout::nhwc}) {
     for (const Dims& shape : {Dims{1, 9, 7, 37}, Dims{1, 8, 4, 5, 18}}) {
-      const Description pooling{.layout = layout,
-                                .shape = shape,
-                                .kernel = Dims(shape.size() - 2, 2),
-                                .indices = Indices::flat};
-      Buffers pooled(pooling);
-      ASSERT_TRUE(Plan::create(pooling)->run(pooled.tensors()));
-      const Description d{.op = Op::unpool,
-                          .layout = layout,
-                          .shape = *output_shape(pooling),
-                          .indices = Indices::flat,
-                          .output_shape = shape};
+      const auto [d, winners] = undo_max_pooling(layout, shape);
       for (const KernelInfo& kernel : kernels()) {
         if (!supports(kernel, d)) continue;
         const Plan plan = *Plan::create(d, {.kernel = &kernel, .tile_bytes = 500});
         for (int parts = 2; parts < 20; ++parts) {
           SCOPED_TRACE(testing::Message() << kernel.name << " in " << parts);
           Buffers parted(d);
-          auto& indices = parted.input_indices = pooled.output_indices;
+          auto& indices = parted.input_indices = winners;
           const std::size_t stray = random() % indices.size();
           indices[stray] = (indices[stray] + random() % (count(shape) / parts)) % count(shape);
           Buffers together = parted;
