@@ -1,7 +1,9 @@
 import ctypes
+import faulthandler
 import json
 import multiprocessing
 import os
+import sys
 import time
 
 import numpy as np
@@ -109,6 +111,23 @@ def test_misbehaviour_is_reported_and_survived(misdeed, symptom, words):
         )
     assert [failure["symptom"] for failure in caught.value.failures] == [symptom]
     assert not multiprocessing.active_children()
+
+
+def test_a_crash_prints_no_stacks(tmp_path):
+    with open(tmp_path / "stacks", "w") as stacks:
+        faulthandler.enable(stacks)
+        try:
+            with pytest.raises(CheckFailed, match="(?i)segmentation"):
+                check(
+                    lambda x, kernel: ctypes.string_at(0),
+                    supports=lambda kernel: kernel == (1, 1),
+                    flags=["--fail-fast"],
+                    **QUICK,
+                )
+            assert faulthandler.is_enabled()
+        finally:
+            faulthandler.enable(sys.__stderr__)
+    assert not (tmp_path / "stacks").read_text()
 
 
 def test_a_function_that_supports_nothing_does_not_pass():

@@ -4,6 +4,7 @@ So the function need not be importable or fit for pickling, and its libraries lo
 """
 
 import contextlib
+import faulthandler
 import multiprocessing
 import os
 import shlex
@@ -81,6 +82,8 @@ class Servers:
             sys.stderr.flush()
             os._exit(code)
 
+        # pytest turns it on, and each step of shrinking a crash would print all stacks.
+        faulthandler.disable()
         # GNU OpenMP keeps a team for each thread, and this thread's did not survive the fork.
         thread = threading.Thread(target=serve_and_exit, daemon=True)
         thread.start()
