@@ -68,7 +68,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        script: [clang, ports, sanitize, coverage, faults, mutants, fuzz]
+        script: [test --all, clang, ports, sanitize, coverage, faults, mutants, fuzz]
     runs-on: ubuntu-24.04
     container: buildpack-deps:bookworm-scm
     timeout-minutes: 120
