@@ -13,8 +13,8 @@ constexpr int kBlock = kTuning.scan_block_vectors;
 Int suffix_bytes(const Problem& p) { return max(scan_bytes(p.axes[1]), scan_bytes(p.axes[2])); }
 
 /// The channels that go through the buffer together: a block, or one and the odd rest.
-Int slab(Int left, Int lanes) { return left < (kBlock + 1) * lanes ? left : kBlock * lanes; }
-Int longest_slab(const Problem& p) {
+Int group(Int left, Int lanes) { return left < (kBlock + 1) * lanes ? left : kBlock * lanes; }
+Int widest_group(const Problem& p) {
   return min(p.channels, kBlock * lanes_of(p) + p.channels % lanes_of(p));
 }
 
@@ -30,7 +30,7 @@ bool scan_tile(const Job& job, const Sweeps<Scan>& down, const Sweeps<Scan>& alo
   for (Int z = depths.begin; z < depths.end; ++z) {
     const Int plane = p.axes[0].window(z).first * in[0];
     for (Int c = job.tile.channels.begin, lanes = 0; c < job.tile.channels.end; c += lanes) {
-      lanes = slab(job.tile.channels.end - c, lanes_of(p));
+      lanes = group(job.tile.channels.end - c, lanes_of(p));
       const Int pixel = lanes * size, pitch = read.size() * pixel;
       Loop<2> channels{.count = lanes, .step = in_out(size, size)};
       const In source = job.input + (plane + read.begin * in[2] + c) * size;
@@ -84,7 +84,7 @@ bool compute(const Job& job) {
 }
 
 [[gnu::cold]] Strategy prepare(const Problem& p) {
-  const Int pixel = longest_slab(p) * p.element_bytes;
+  const Int pixel = widest_group(p) * p.element_bytes;
   Tiling tiling = whole_item(p);
   // Parts of a block cost less than the rows that a cut of the height would repeat.
   const bool few =

@@ -7,24 +7,24 @@
 
 namespace neonpool::detail::NEONPOOL_ISA {
 
-// A slab is a stretch of the output, given by its ends. A flat index may name any place, so whoever
-// owns a slab has to look through all indices for those that name it.
+// A zone is a stretch of the output, given by its ends. A flat index may name any place, so whoever
+// owns a zone has to look through all indices for those that name it.
 
 /// Sets a box of the output to real zero.
 void clear_output(const Job& job, const Tile& box);
 
-/// Whether no flat index in a stretch of the values names a place in the slab.
-bool avoids(const Job& job, Range values, const Tile& slab);
+/// Whether no flat index in a stretch of the values names a place in the zone.
+bool avoids(const Job& job, Range values, const Tile& zone);
 
-/// A stretch of the values that holds `own`, and all whose flat indices name the slab.
-Range values_naming(const Job& job, Range own, const Tile& slab);
+/// A stretch of the values that holds `own`, and all whose flat indices name the zone.
+Range values_naming(const Job& job, Range own, const Tile& zone);
 
-/// Stores a box of the values at their indices, in memory order, where those lie in the slab. False
+/// Stores a box of the values at their indices, in memory order, where those lie in the zone. False
 /// for a bad index.
-bool scatter_values(const Job& job, const Tile& values, const Tile& slab);
+bool scatter_values(const Job& job, const Tile& values, const Tile& zone);
 
 /// The same for a stretch of them.
-bool scatter_stretch(const Job& job, Range values, const Tile& slab);
+bool scatter_stretch(const Job& job, Range values, const Tile& zone);
 
 /// All of the smaller tensor, or of the larger.
 inline Tile all_of(const Problem& p, Int Axis::* extent) {

@@ -43,11 +43,11 @@ class Places {
            at[1] * strides_.spatial[1] + at[2] * strides_.spatial[2];
   }
 
-  /// The offsets from a slab's first element to its last, filler included.
-  Range stretch(const Tile& slab) const {
-    const auto& [depth, height, width] = slab.spatial;
-    const Int last = (slab.channels.end - 1) | ((1 << lane_bits_) - 1);
-    return {(*this)(slab.channels.begin, {depth.begin, height.begin, width.begin}),
+  /// The offsets from a zone's first element to its last, filler included.
+  Range stretch(const Tile& zone) const {
+    const auto& [depth, height, width] = zone.spatial;
+    const Int last = (zone.channels.end - 1) | ((1 << lane_bits_) - 1);
+    return {(*this)(zone.channels.begin, {depth.begin, height.begin, width.begin}),
             (*this)(last, {depth.end - 1, height.end - 1, width.end - 1}) + 1};
   }
 
@@ -142,13 +142,13 @@ class TapOffsets {
 };
 
 template <int kSize>
-bool scatter_tile(const Job& job, const Tile& tile, const Tile& slab) {
+bool scatter_tile(const Job& job, const Tile& tile, const Tile& zone) {
   const Problem& p = job.problem;
   const bool channels_innermost = p.layout != Layout::nchw, flat = p.indices == Indices::flat;
   const bool direct = flat && (p.channels == 1 || p.output.c == p.flat.c) &&
                       is_gapless(p, p.output, &Axis::extent, p.flat.spatial[2]);
   const Places in_values(p, p.input), in_indices(p, p.index);
-  const Range owned = Places(p, p.output).stretch(slab), named = Places(p, p.flat).stretch(slab);
+  const Range owned = Places(p, p.output).stretch(zone), named = Places(p, p.flat).stretch(zone);
   const Out output = job.output;
   const TapOffsets taps(p);
   return for_each_innermost(p, tile, [&](Int c, std::array<Int, 3> at, Int count) {
@@ -162,7 +162,7 @@ bool scatter_tile(const Job& job, const Tile& tile, const Tile& slab) {
     const auto store_at = [&](Int target, Int i) {
       std::memcpy(output + target * kSize, values + i * kSize, kSize);
     };
-    // Where a slab ends within a window, no branch could foresee which values are its own.
+    // Where a zone ends within a window, no branch could foresee which values are its own.
     const auto store_if_owned = [&](Int target, Int i) {
       std::byte spare[kSize];
       const Out places[] = {spare, output + target * kSize};
@@ -211,14 +211,14 @@ bool scatter_tile(const Job& job, const Tile& tile, const Tile& slab) {
   });
 }
 
-/// The values whose kernel indices can name a place in the slab. Those of windows that lie wholly
-/// in the padding go to the first and the last slab.
-Tile values_near(const Problem& p, const Tile& slab) {
+/// The values whose kernel indices can name a place in the zone. Those of windows that lie wholly
+/// in the padding go to the first and the last zone.
+Tile values_near(const Problem& p, const Tile& zone) {
   Tile values = all_of(p, &Axis::out);
-  values.channels = slab.channels;
+  values.channels = zone.channels;
   for (int a = 0; a < 3; ++a) {
     const Axis& axis = p.axes[a];
-    const auto [begin, end] = slab.spatial[a];
+    const auto [begin, end] = zone.spatial[a];
     const auto windows_before = [&](Int position) {
       return min(ceil_div(max(position + axis.pad_begin, 0), axis.stride), axis.out);
     };
@@ -243,8 +243,8 @@ bool compute(const Job& job) {
   const Int values = Pixels(p, &Axis::out).count();
   const auto share = [&](Int at) { return divide_product(at, values, 0, places.count()).quotient; };
   const Range own{share(stretch.begin), share(stretch.end)};
-  const Tile slab = places.ends(stretch);
-  return scatter_stretch(job, values_naming(job, own, slab), slab);
+  const Tile zone = places.ends(stretch);
+  return scatter_stretch(job, values_naming(job, own, zone), zone);
 }
 
 [[gnu::cold]] bool supports(const Problem& /*any*/) { return true; }
@@ -255,10 +255,10 @@ bool compute(const Job& job) {
 
 }  // namespace
 
-bool avoids(const Job& job, Range values, const Tile& slab) {
+bool avoids(const Job& job, Range values, const Tile& zone) {
   const Problem& p = job.problem;
   const Places in_indices(p, p.index);
-  const Range named = Places(p, p.flat).stretch(slab);
+  const Range named = Places(p, p.flat).stretch(zone);
   return Pixels(p, &Axis::out).all_boxes(values, [&](const Tile& box) {
     const auto& [depth, height, width] = box.spatial;
     const Range all = in_indices.stretch(box);
@@ -270,16 +270,16 @@ bool avoids(const Job& job, Range values, const Tile& slab) {
   });
 }
 
-Range values_naming(const Job& job, Range own, const Tile& slab) {
+Range values_naming(const Job& job, Range own, const Tile& zone) {
   Range near{0, Pixels(job.problem, &Axis::out).count()};
   if (own.size() == near.size()) return near;
   const Int step = own.size() / 4 + 1;
   for (Int next = own.begin % step; next <= own.begin; next += step) {
-    if (!avoids(job, {near.begin, next}, slab)) break;
+    if (!avoids(job, {near.begin, next}, zone)) break;
     near.begin = next;
   }
   for (Int next = near.end - (near.end - own.end) % step; next >= own.end; next -= step) {
-    if (!avoids(job, {next, near.end}, slab)) break;
+    if (!avoids(job, {next, near.end}, zone)) break;
     near.end = next;
   }
   return near;
@@ -305,14 +305,14 @@ void clear_output(const Job& job, const Tile& box) {
   });
 }
 
-bool scatter_values(const Job& job, const Tile& values, const Tile& slab) {
+bool scatter_values(const Job& job, const Tile& values, const Tile& zone) {
   return with_bits(job.problem,
-                   [&]<class T>() { return scatter_tile<sizeof(T)>(job, values, slab); });
+                   [&]<class T>() { return scatter_tile<sizeof(T)>(job, values, zone); });
 }
 
-bool scatter_stretch(const Job& job, Range values, const Tile& slab) {
+bool scatter_stretch(const Job& job, Range values, const Tile& zone) {
   return Pixels(job.problem, &Axis::out).all_boxes(values, [&](const Tile& box) {
-    return scatter_values(job, box, slab);
+    return scatter_values(job, box, zone);
   });
 }
 

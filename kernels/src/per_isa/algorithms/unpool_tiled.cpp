@@ -234,38 +234,38 @@ bool fill_stretch(const Job& job) {
   });
 }
 
-/// Whether `visit` holds for the slabs that the stretch's windows cover. Where it ends within a row
+/// Whether `visit` holds for the zones that the stretch's windows cover. Where it ends within a row
 /// of windows, each row of their taps is one.
 template <class F>
-bool all_slabs(const Job& job, F visit) {
+bool all_zones(const Job& job, F visit) {
   const Problem p = with_windows(job.problem);
   return Pixels(p, &Axis::out).all_boxes(stretch_of(job.tile), [&](const Tile& box) {
-    Tile slab = covered_by(p, box);
-    const auto [depth, height, width] = slab.spatial;
+    Tile zone = covered_by(p, box);
+    const auto [depth, height, width] = zone.spatial;
     const bool whole_rows = width.size() == p.axes[2].extent;
     const Int rows = whole_rows ? height.size() : 1;
     const Int planes = whole_rows && rows == p.axes[1].extent ? depth.size() : 1;
     for (Int z = depth.begin; z < depth.end; z += planes) {
       for (Int y = height.begin; y < height.end; y += rows) {
-        slab.spatial = {{{z, z + planes}, {y, y + rows}, width}};
-        if (!visit(slab)) return false;
+        zone.spatial = {{{z, z + planes}, {y, y + rows}, width}};
+        if (!visit(zone)) return false;
       }
     }
     return true;
   });
 }
 
-/// Scatters into each of those slabs that is not yet `filled`, or that other values name.
+/// Scatters into each of those zones that is not yet `filled`, or that other values name.
 bool mend(const Job& job, bool filled) {
   const Range own = stretch_of(job.tile);
   const Tile ends = Pixels(job.problem, &Axis::out).ends(own);
   const Range near = values_naming(job, own, covered_by(with_windows(job.problem), ends));
-  return all_slabs(job, [&](const Tile& slab) {
-    if (filled && avoids(job, {near.begin, own.begin}, slab) &&
-        avoids(job, {own.end, near.end}, slab))
+  return all_zones(job, [&](const Tile& zone) {
+    if (filled && avoids(job, {near.begin, own.begin}, zone) &&
+        avoids(job, {own.end, near.end}, zone))
       return true;
-    clear_output(job, slab);
-    return scatter_stretch(job, near, slab);
+    clear_output(job, zone);
+    return scatter_stretch(job, near, zone);
   });
 }
 
