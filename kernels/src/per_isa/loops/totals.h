@@ -83,8 +83,9 @@ class CodeTotal : public Sum {
   }
   [[gnu::noinline]] NEONPOOL_FLATTEN Vecs<T, 1> finish(Vecs<s64, kRegisters> sums) const {
     const Int offset = kOp == Op::avg ? scaling_.real_taps * scaling_.input_zero : 0;
+    sums = sums - splat<s64>(offset);  // It must wrap: spare lanes may hold anything.
     const auto mean = [&](int i) {
-      return __builtin_convertvector(sums.v[i] - offset, Vec<double>) / real(scaling_.divisor);
+      return __builtin_convertvector(sums.v[i], Vec<double>) / real(scaling_.divisor);
     };
     return nearest_codes<T, kOp>(make<double, kRegisters>(mean), scaling_);
   }
