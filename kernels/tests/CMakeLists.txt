@@ -3,7 +3,7 @@ include_directories(${PROJECT_SOURCE_DIR})
 neonpool_add_test(library_test SOURCES adaptive_test.cpp bf16_test.cpp choice_test.cpp description_test.cpp
                                        division_test.cpp indices_test.cpp parts_test.cpp plan_test.cpp
                                        quick_max_test.cpp threads_test.cpp ties_test.cpp tiles_test.cpp wide_test.cpp
-                                       winners_test.cpp
+                                       winners_test.cpp workspace_test.cpp
                   LIBRARIES neonpool Threads::Threads)
 neonpool_add_test(allocation_test SOURCES allocation_test.cpp LIBRARIES neonpool)
 
