@@ -26,6 +26,12 @@ void catch_interrupts() {
 
 int interrupted() { return caught; }
 
+/// AddressSanitizer calls this before it reports. A program may have its own.
+[[gnu::weak]] void on_sanitizer_error() asm("__asan_on_error");
+void on_sanitizer_error() {
+  if (record != nullptr) record->reporting = true;
+}
+
 void record_crashes(Crash& crash) {
   record = &crash;
   static std::array<char, 1 << 16> stack;

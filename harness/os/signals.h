@@ -20,6 +20,8 @@ struct Crash {
   /// The address that faulted.
   std::atomic<std::uintptr_t> address;
   std::optional<heap::Fault> in_heap;
+  /// AddressSanitizer has found an error, and is writing its report.
+  std::atomic<bool> reporting;
 };
 
 /// From here on a fatal signal is noted there, and the process leaves quietly, without a core dump

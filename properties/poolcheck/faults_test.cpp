@@ -205,6 +205,16 @@ TEST_F(Planted, DamageIsBlamedOnTheKernelThatDidIt) {
   EXPECT_FALSE(contains(signatures(summary), "sound"));
 }
 
+// Under AddressSanitizer, the report of the overrun outlasts this timeout.
+TEST_F(Planted, ACrashThatIsSlowToReportIsNoHang) {
+  last = shell(
+      "poolcheck verify --plugin \"$PLANTED\" --kernel scratch_overrun --seed 1 --cases 1 "
+      "--timeout 0.1");
+  EXPECT_EQ(last.code, 1);
+  EXPECT_TRUE(contains(last.out, "failure: planted/scratch_overrun "));
+  EXPECT_FALSE(contains(last.out, "no result after")) << last.out;
+}
+
 TEST_F(Planted, AKernelGetsAsManyCasesAmongOthersAsAlone) {
   const json alone = verify("declared.last_tie", "--seed 1 --shard 0/50", 0)["kernels"][0];
   EXPECT_EQ(alone["cases"], 100);

@@ -105,7 +105,8 @@ void Process::watch(double waited) {
     idle_ = 0;
     return;
   }
-  const double limit = time_limit();
+  // A report looks up its symbols, which may take as long as loading them.
+  const double limit = time_limit() + (shared_->crash.reporting ? setup_.load_timeout : 0);
   if (cpu - cpu_at_change_ < limit && idle_ < 2 * limit) return;
   record_death(
       {Symptom::hang, fmt::format("no result after {:.1f} s {}", limit, during(progress.stage))});
